@@ -41,27 +41,27 @@ nbval: $(READY)  ## Compare the chapters with their stored outputs
 	$(PYTEST) $(NBVAL) $(NOTEBOOKS)
 
 notebooks: $(READY)  ## Re-execute the chapters in place
-	$(BIN)/python tools/rerun.py $(NOTEBOOKS)
+	$(BIN)/python -m tools.run.rerun $(NOTEBOOKS)
 
 figures: $(READY)  ## Execute every chapter and write _build/run/figures as PDF and SVG
 	rm -rf _build/run
-	$(BIN)/python tools/rerun.py --into _build/run $(NOTEBOOKS)
+	$(BIN)/python -m tools.run.rerun --into _build/run $(NOTEBOOKS)
 
 vary: $(READY)  ## Run the chapters with five other seeds, and with sizes halved and doubled
-	$(BIN)/python tools/vary.py $(NOTEBOOKS) $(VARY_OPTIONS)
+	$(BIN)/python -m tools.run.vary $(NOTEBOOKS) $(VARY_OPTIONS)
 
 mutants: $(READY)  ## Change each constant of the bounds and their checks, and list the survivors
-	$(BIN)/python tools/mutants.py $(MUTANT_OPTIONS)
+	$(BIN)/python -m tools.mutation.mutants $(MUTANT_OPTIONS)
 
 lab: $(VENV)/.lab-installed _build/lab/.built  ## Open your own copy of the reader's edition
-	$(BIN)/python tools/deliver.py _build/lab/_build/html/notebooks my-notebooks
+	$(BIN)/python -m tools.run.deliver _build/lab/_build/html/notebooks my-notebooks
 	JUPYTER_CONFIG_PATH=$(CURDIR)/tools/jupyter $(BIN)/jupyter lab my-notebooks $(LAB_OPTIONS)
 
 edit: $(VENV)/.lab-installed  ## Open the chapters' source in JupyterLab
 	$(BIN)/jupyter lab chapters $(LAB_OPTIONS)
 
 diffs:  ## Make `git diff` show a notebook as its cells and printed results
-	git config diff.notebook.textconv "$(PYTHON) tools/notebook_text.py"
+	git config diff.notebook.textconv "$(PYTHON) tools/run/notebook_text.py"
 
 lock: $(READY)  ## Rewrite the locked requirements from tools/requirements/*.in
 	$(BIN)/pip install --quiet uv==0.13.15

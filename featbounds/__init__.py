@@ -3,7 +3,7 @@
 from importlib.metadata import version
 
 from featbounds import compression, datasets, gap_bounds, pac_bayes, rademacher, uniform
-from featbounds._progress import show_progress
+from featbounds._core.progress import show_progress
 from featbounds.certificate import Certificate, certify
 from featbounds.comparison import Comparison, compare
 from featbounds.coverage import miss_probability

@@ -6,11 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from featbounds import _arguments, _heads, pac_bayes
-from featbounds._inputs import Sample, name_labels, read_features, read_sample
-from featbounds._logistic import Frame, descend, logistic_objective
-from featbounds._results import Result, promise, round_up
-from featbounds._types import Array, ArrayLike, Seed
+from featbounds import pac_bayes
+from featbounds._core import arguments
+from featbounds._core.inputs import Sample, name_labels, read_features, read_sample
+from featbounds._core.results import Result, promise, round_up
+from featbounds._core.types import Array, ArrayLike, Seed
+from featbounds._solvers import gaussian
+from featbounds._solvers.logistic import Frame, descend, logistic_objective
 from featbounds.head import Head, answer
 
 __all__ = ["Certificate", "certify"]
@@ -79,11 +81,11 @@ class Certificate(Result):
         `rng` to repeat a call. The bound is about fresh draws: do not reuse a seed row by row.
         Named columns are matched by name.
         """
-        random = self._random if rng is None else _arguments.generator(rng)
+        random = self._random if rng is None else arguments.generator(rng)
         width = len(self._frame.centre)
         units = self._frame(read_features(features, self.normalize, width, self.columns))
-        _heads.Narrowing(self.directions, self.ratios).narrow(units)
-        drawn = _heads.answers(self._weights, units, 1, random)
+        gaussian.Narrowing(self.directions, self.ratios).narrow(units)
+        drawn = gaussian.answers(self._weights, units, 1, random)
         return name_labels(self.classes, np.concatenate([codes[0] for _, codes in drawn]))
 
     def __str__(self) -> str:
@@ -138,8 +140,8 @@ def certify(
         >>> result.bound < 0.05, result.predict([0.5, 10.5]).tolist()
         (True, ['low', 'high'])
     """
-    delta = _arguments.open_probability("delta", delta)
-    if _arguments.probability("prior_share", prior_share) == 1:
+    delta = arguments.open_probability("delta", delta)
+    if arguments.probability("prior_share", prior_share) == 1:
         raise ValueError(f"prior_share must be below 1 to leave rows to count, got {prior_share!r}")
     sample = read_sample(features, labels, normalize, max_rows, groups, rng)
     return certify_sample(sample, delta, prior_share)
@@ -160,27 +162,29 @@ def certify_sample(sample: Sample, delta: float, prior_share: float = _PRIOR_SHA
 
     units, labels, m = frame(sample.features, counted), codes[counted], len(counted)
     if len(spent):
-        narrowing, start = _heads.Narrowing(np.empty((0, units.shape[1])), np.empty(0)), prior
+        narrowing, start = gaussian.Narrowing(np.empty((0, units.shape[1])), np.empty(0)), prior
     else:  # near zero the bound is almost flat, so start from a convex fit
-        narrowing = _heads.Narrowing.fit(units, len(prior))
+        narrowing = gaussian.Narrowing.fit(units, len(prior))
         narrowing.narrow(units)
         start = descend(logistic_objective(units, labels, penalty=1), prior, steps=6)
     weights, learnable, bound_delta = start, labels >= 0, (1 - _SIMULATION_SHARE) * delta
     if learnable.any():
         rows = slice(None) if learnable.all() else learnable
-        objective = _heads.bound_objective(units[rows], labels[rows], prior, narrowing, bound_delta)
+        objective = gaussian.bound_objective(
+            units[rows], labels[rows], prior, narrowing, bound_delta
+        )
         weights = descend(objective, start, steps=20)
 
     draws = min(_MOST_DRAWS, math.ceil(_MOST_SCORES / (m * len(weights))))
-    drawn = _heads.answers(weights, units, draws, random)
+    drawn = gaussian.answers(weights, units, draws, random)
     error = sum(int(np.sum(answers != labels[block])) for block, answers in drawn) / (m * draws)
     at_most = pac_bayes.sampling_bound(error, n=m * draws, delta=_SIMULATION_SHARE * delta)
-    kl = _heads.divergence(weights, prior, narrowing)
+    kl = gaussian.divergence(weights, prior, narrowing)
     shared = {"delta": delta, "m": m, "guess_error": sample.guessing(), **sample.origin(True)}
     shared["classes"] = tuple(sample.classes[code] for code in known)
 
-    stream, noise = _arguments.generator(random), random.standard_normal(prior.size)
-    one, ratio = _heads.draw(weights, prior, narrowing, noise.reshape(prior.shape))
+    stream, noise = arguments.generator(random), random.standard_normal(prior.size)
+    one, ratio = gaussian.draw(weights, prior, narrowing, noise.reshape(prior.shape))
     slopes, biases = frame.unfold(one)
     wrong = float(np.mean(answer(slopes, biases, sample.features)[counted] != labels))
     own = pac_bayes.single_draw_bound(wrong, ratio, m, delta)

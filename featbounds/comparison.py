@@ -7,12 +7,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from featbounds import _arguments, neighbours
-from featbounds._figures import PALETTE, drawing, literal
-from featbounds._forecast import default_budgets
-from featbounds._inputs import Sample, read_sample
-from featbounds._results import ORIGIN, Summary, Table, counted, pick, plain
-from featbounds._types import Array, ArrayLike, Seed
+from featbounds import neighbours
+from featbounds._core import arguments
+from featbounds._core.figures import PALETTE, drawing, literal
+from featbounds._core.inputs import Sample, read_sample
+from featbounds._core.results import ORIGIN, Summary, Table, counted, pick, plain
+from featbounds._core.types import Array, ArrayLike, Seed
+from featbounds._solvers.forecast import default_budgets
 from featbounds.neighbours import HEADS, ROW_LIMIT, Kind, LearningCurve, Z
 
 __all__ = ["Comparison", "Difference", "compare"]
@@ -180,8 +181,8 @@ def compare(
             "features must be a dict with at least one entry, such as {'name': array}, "
             f"got {'an empty' if isinstance(features, Mapping) else 'a'} {type(features).__name__}"
         )
-    _arguments.choice("head", head, HEADS)
-    curves, deviations, seed = {}, {}, int(_arguments.generator(rng).integers(2**63))
+    arguments.choice("head", head, HEADS)
+    curves, deviations, seed = {}, {}, int(arguments.generator(rng).integers(2**63))
     own: dict[str, list[str]] = {}  # the encoders that each caution is about
     for name, table in features.items():
         try:

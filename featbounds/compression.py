@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from featbounds import _arguments
-from featbounds._types import Array, ArrayLike
+from featbounds._core import arguments
+from featbounds._core.types import Array, ArrayLike
 from featbounds.uniform import covering_gap
 
 __all__ = ["compression_gap", "network_distance_bound"]
@@ -32,8 +32,8 @@ def compression_gap(
         >>> round(compression_gap(bits=5, distance=0.1, rho=1, m=100, delta=0.25), 3)
         0.367
     """
-    log_size = _arguments.count("bits", bits, least=0) * math.log(2)
-    radius = _arguments.nonnegative("distance", distance)
+    log_size = arguments.count("bits", bits, least=0) * math.log(2)
+    radius = arguments.nonnegative("distance", distance)
     return covering_gap(log_size=log_size, radius=radius, rho=rho, m=m, delta=delta)
 
 
@@ -61,8 +61,8 @@ def network_distance_bound(
         >>> round(network_distance_bound([[[2]], [[3]]], [[[1]], [[2]]], input_norm=1), 12)
         4.0
     """
-    size = _arguments.nonnegative("input_norm", input_norm)
-    slope = _arguments.positive("activation_lipschitz", activation_lipschitz)
+    size = arguments.nonnegative("input_norm", input_norm)
+    slope = arguments.positive("activation_lipschitz", activation_lipschitz)
     first, second = _read_layers("weights", weights), _read_layers("compressed", compressed)
     shapes = [[matrix.shape for matrix in layers] for layers in (first, second)]
     if shapes[0] != shapes[1]:

@@ -10,10 +10,10 @@ from bisect import bisect_left, bisect_right
 
 import numpy as np
 
-from featbounds import _arguments
-from featbounds._inputs import Sample, read_sample
-from featbounds._pairs import Pairs
-from featbounds._types import Array, ArrayLike, Seed
+from featbounds._core import arguments
+from featbounds._core.inputs import Sample, read_sample
+from featbounds._core.pairs import Pairs
+from featbounds._core.types import Array, ArrayLike, Seed
 
 __all__ = ["covering_bound", "fixed_scorer_bound", "miss_probability", "neighbour_radius"]
 
@@ -54,9 +54,9 @@ def miss_probability(
         >>> miss_probability([[0], [1], [2]], ["cat", "cat", "dog"], radius=1, m=[1, 2]).round(3)
         array([0.667, 0.333])
     """
-    radius = _arguments.distance("radius", radius)
+    radius = arguments.distance("radius", radius)
     sample = read_sample(features, labels, normalize, max_rows, groups, rng)
-    sizes = _arguments.each(sample.budget, "m", m)
+    sizes = arguments.each(sample.budget, "m", m)
     for caution in sample.cautions:
         warnings.warn(caution, stacklevel=2)
     misses = miss_of_sample(sample, radius, sizes)
@@ -89,8 +89,8 @@ def neighbour_radius(
         >>> neighbour_radius(epsilon=0.5, lipschitz=2, one_score=False)
         0.125
     """
-    slope = _arguments.positive("beta", beta) * _arguments.positive("lipschitz", lipschitz)
-    return _arguments.positive("epsilon", epsilon) / (slope if one_score else 2 * slope)
+    slope = arguments.positive("beta", beta) * arguments.positive("lipschitz", lipschitz)
+    return arguments.positive("epsilon", epsilon) / (slope if one_score else 2 * slope)
 
 
 def covering_bound(*, cells: int, m: int) -> float:
@@ -102,7 +102,7 @@ def covering_bound(*, cells: int, m: int) -> float:
         >>> round(covering_bound(cells=10, m=100), 4)
         0.0368
     """
-    return _arguments.count("cells", cells) / (math.e * _arguments.count("m", m))
+    return arguments.count("cells", cells) / (math.e * arguments.count("m", m))
 
 
 def fixed_scorer_bound(m: int) -> float:
@@ -114,4 +114,4 @@ def fixed_scorer_bound(m: int) -> float:
         >>> fixed_scorer_bound(3)
         0.25
     """
-    return 1 / (_arguments.count("m", m) + 1)
+    return 1 / (arguments.count("m", m) + 1)

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from featbounds import _arguments
-from featbounds._types import Array
+from featbounds._core import arguments
+from featbounds._core.types import Array
 
 __all__ = ["FASHION_CLASSES", "TASK_CLASSES", "Embedded", "Labelled", "embeddings", "fashion_mnist"]
 
@@ -47,7 +47,7 @@ def fashion_mnist(split: str = "train") -> Labelled:
         >>> images.shape, FASHION_CLASSES[labels[0]]
         ((10000, 196), 'ankle boot')
     """
-    _arguments.choice("split", split, ("train", "test", "full-size"))
+    arguments.choice("split", split, ("train", "test", "full-size"))
     if split == "full-size":
         images, labels = _load("fashion_mnist", "full_size", "test_labels").values()
         return Labelled(images / 255, labels[: len(images)].astype(int))
@@ -70,7 +70,7 @@ def embeddings(task: str = "fashion") -> Embedded:
         >>> list(features), features["minilm"].shape
         (['tf-idf', 'minilm', 'e5-small', 'distilbert', 'distilgpt2'], (2000, 96))
     """
-    _arguments.choice("task", task, TASK_CLASSES)
+    arguments.choice("task", task, TASK_CLASSES)
     arrays = _load(f"embeddings_{task}")
     labels = arrays.pop("labels").astype(int)
     return Embedded({name: np.array(a, float, order="C") for name, a in arrays.items()}, labels)

@@ -7,11 +7,12 @@ from typing import Any, Literal
 
 import numpy as np
 
-from featbounds import _arguments, _matching
-from featbounds._inputs import Sample, read_sample
-from featbounds._pairs import Pairs
-from featbounds._results import Result
-from featbounds._types import Array, ArrayLike, Seed
+from featbounds._core import arguments
+from featbounds._core.inputs import Sample, read_sample
+from featbounds._core.pairs import Pairs
+from featbounds._core.results import Result
+from featbounds._core.types import Array, ArrayLike, Seed
+from featbounds._solvers.matching import round_losses, solve
 from featbounds.losses import margins, ramp_loss
 from featbounds.witness import Witness
 
@@ -36,8 +37,8 @@ def pairwise_floor(conflict: float, *, rarest_share: float = 0) -> float:
         >>> pairwise_floor(0.375), pairwise_floor(0.375, rarest_share=0.25)
         (0.1875, 0.25)
     """
-    conflict = _arguments.probability("conflict", conflict)
-    rarest_share = _arguments.probability("rarest_share", rarest_share)
+    conflict = arguments.probability("conflict", conflict)
+    rarest_share = arguments.probability("rarest_share", rarest_share)
     if rarest_share > 0.5:
         raise ValueError(f"rarest_share must be at most 1/2, got {rarest_share!r}")
     return conflict / (2 * (1 - rarest_share))
@@ -53,7 +54,7 @@ def two_class_floor(conflict: float) -> float:
         >>> two_class_floor(0.375)
         0.25
     """
-    conflict = _arguments.probability("conflict", conflict)
+    conflict = arguments.probability("conflict", conflict)
     if conflict > 0.5:
         raise ValueError(f"conflict must be at most 1/2 with two classes, got {conflict!r}")
     return conflict / (1 + math.sqrt(1 - 2 * conflict))  # the same, without cancellation
@@ -110,7 +111,7 @@ class Floor(Result):
         the features, centring included, must be fixed before seeing them; to try k choices, pass
         δ/k.
         """
-        delta = _arguments.open_probability("delta", delta)
+        delta = arguments.open_probability("delta", delta)
         if self._chosen_from_rows:
             warnings.warn("W came from these rows, so the guarantee does not apply", stacklevel=2)
         return max(0.0, self.matching - math.sqrt(-math.log(delta) / (2 * self.n_rows)))
@@ -168,10 +169,10 @@ def loss_floor(
         >>> floor.matching, floor.witness, floor.conflicts.tolist()
         (0.25, 0.25, [[0, 1]])
     """
-    lipschitz = _arguments.positive("lipschitz", lipschitz)
-    beta = _arguments.positive("beta", beta)
-    _arguments.positive("2 * beta * lipschitz", 2 * beta * lipschitz)
-    _arguments.choice("scores", scores, ("auto", "one", "per-class"))
+    lipschitz = arguments.positive("lipschitz", lipschitz)
+    beta = arguments.positive("beta", beta)
+    arguments.positive("2 * beta * lipschitz", 2 * beta * lipschitz)
+    arguments.choice("scores", scores, ("auto", "one", "per-class"))
     sample = read_sample(features, labels, normalize, max_rows, groups, rng, ROW_LIMIT)
     if scores == "one" and len(sample.classes) > 2:
         raise ValueError(f"scores='one' needs at most 2 classes, got {len(sample.classes)}")
@@ -186,9 +187,9 @@ def floor_of_sample(sample: Sample, lipschitz: float, beta: float, scores: Score
     pairs = Pairs(sample.features)
     gaps, close_conflicts, nearest = _survey(pairs, labels, slope)
 
-    assignment, solutions = _matching.solve(gaps, labels)
+    assignment, solutions = solve(gaps, labels)
     matching = np.minimum(gaps[assignment[:, 0], assignment[:, 1]], 1).sum() / (2 * n)
-    targets = _matching.round_losses(gaps, labels, solutions)
+    targets = round_losses(gaps, labels, solutions)
     del gaps
 
     kept = targets < 1

@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from featbounds import _arguments
+from featbounds._core import arguments
 
 __all__ = ["LossConstants", "lipschitz_gap", "loss_constants", "ramp_gap", "samples_needed"]
 
@@ -48,10 +48,10 @@ def lipschitz_gap(
         >>> lipschitz_gap(0.125, rho=2, span=3, m=8, delta=math.exp(-1))
         1.25
     """
-    complexity = _arguments.nonnegative("complexity", complexity)
-    rho, span = _arguments.nonnegative("rho", rho), _arguments.nonnegative("span", span)
-    m, n_scores = _arguments.count("m", m), _arguments.count("n_scores", n_scores)
-    surprise = -math.log(_arguments.open_probability("delta", delta))
+    complexity = arguments.nonnegative("complexity", complexity)
+    rho, span = arguments.nonnegative("rho", rho), arguments.nonnegative("span", span)
+    m, n_scores = arguments.count("m", m), arguments.count("n_scores", n_scores)
+    surprise = -math.log(arguments.open_probability("delta", delta))
     contraction = rho if n_scores == 1 else math.sqrt(2) * n_scores * rho
     if empirical:
         deviation = 3 * math.sqrt((surprise + math.log(2)) / (2 * m))
@@ -79,8 +79,8 @@ def ramp_gap(
         >>> round(ramp_gap(0.125, m=8, delta=math.exp(-1), n_scores=3), 9)
         1.75
     """
-    beta = _arguments.positive("beta", beta)
-    rho = beta if _arguments.count("n_scores", n_scores) == 1 else math.sqrt(2) * beta
+    beta = arguments.positive("beta", beta)
+    rho = beta if arguments.count("n_scores", n_scores) == 1 else math.sqrt(2) * beta
     return lipschitz_gap(
         complexity, rho=rho, span=1, m=m, delta=delta, n_scores=n_scores, empirical=empirical
     )
@@ -98,9 +98,9 @@ def loss_constants(
         >>> loss_constants("hinge", max_score=3)
         LossConstants(rho=1.0, span=4.0)
     """
-    top = _arguments.nonnegative("max_score", max_score)
+    top = arguments.nonnegative("max_score", max_score)
     if loss == "cross-entropy":
-        rivals = math.log(_arguments.count("n_scores", n_scores, least=2) - 1)
+        rivals = math.log(arguments.count("n_scores", n_scores, least=2) - 1)
         worst, best = np.logaddexp(0, [rivals + 2 * top, rivals - 2 * top])
         return LossConstants(math.sqrt(2), float(worst - best))
     if loss not in ("hinge", "logistic"):
@@ -119,6 +119,6 @@ def samples_needed(bound_at_one: float, *, gap: float) -> int:
         >>> samples_needed(5, gap=0.25)
         400
     """
-    ratio = _arguments.nonnegative("bound_at_one", bound_at_one) / _arguments.positive("gap", gap)
-    size = _arguments.nonnegative("(bound_at_one / gap)²", ratio * ratio)
+    ratio = arguments.nonnegative("bound_at_one", bound_at_one) / arguments.positive("gap", gap)
+    size = arguments.nonnegative("(bound_at_one / gap)²", ratio * ratio)
     return max(1, math.ceil(size * (1 - 1e-15)))  # rounding must not add an example

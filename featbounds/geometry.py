@@ -7,12 +7,12 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import special
 
-from featbounds import _arguments
-from featbounds._figures import BLUE, RED, drawing
-from featbounds._inputs import Sample, read_sample
-from featbounds._pairs import ALL, Pairs
-from featbounds._results import Result
-from featbounds._types import Array, ArrayLike, Seed
+from featbounds._core import arguments
+from featbounds._core.figures import BLUE, RED, drawing
+from featbounds._core.inputs import Sample, read_sample
+from featbounds._core.pairs import ALL, Pairs
+from featbounds._core.results import Result
+from featbounds._core.types import Array, ArrayLike, Seed
 
 __all__ = ["Band", "Geometry", "Intervals", "measure"]
 
@@ -74,7 +74,7 @@ class Geometry(Result):
 
         Counts are interpolated between the measured radii. NaN beyond the largest of them.
         """
-        wanted = _arguments.open_probability("congregation", congregation) * self.n_pairs
+        wanted = arguments.open_probability("congregation", congregation) * self.n_pairs
         close, aligned = (np.sort(np.r_[0, c]) for c in (self.close_pairs, self.aligned_pairs))
         return float(np.interp(wanted, close, aligned, right=np.nan) / wanted)
 
@@ -85,7 +85,7 @@ class Geometry(Result):
         trials. A jackknife over random groups of rows estimates how many, and the result is the
         Clopper-Pearson interval for that many. Rows are taken to be independent draws.
         """
-        tail = (1 - _arguments.open_probability("confidence", confidence)) / 2
+        tail = (1 - arguments.open_probability("confidence", confidence)) / 2
         pairs, close, aligned = self._left_out
         total = np.full(len(self.radii), self.n_pairs)
         return Intervals(
@@ -152,7 +152,7 @@ def measure(
         >>> geometry.close_pairs, geometry.alignment
         (array([1, 2]), array([1. , 0.5]))
     """
-    checked = None if radii is None else _arguments.each(_arguments.distance, "radii", radii)
+    checked = None if radii is None else arguments.each(arguments.distance, "radii", radii)
     sample = read_sample(features, labels, normalize, max_rows, groups, rng)
     return measure_sample(sample, checked, sample.stream())
 

@@ -6,11 +6,12 @@ from typing import Any
 import numpy as np
 from scipy.special import betaincinv
 
-from featbounds import _arguments, pac_bayes
-from featbounds._inputs import Sample, name_labels, read_features, read_sample
-from featbounds._logistic import Trainer, blocks
-from featbounds._results import Result, promise, round_up
-from featbounds._types import Array, ArrayLike, Seed
+from featbounds import pac_bayes
+from featbounds._core import arguments
+from featbounds._core.inputs import Sample, name_labels, read_features, read_sample
+from featbounds._core.results import Result, promise, round_up
+from featbounds._core.types import Array, ArrayLike, Seed
+from featbounds._solvers.logistic import Trainer, blocks
 
 __all__ = ["Head", "fit_head"]
 
@@ -91,8 +92,8 @@ def fit_head(
         >>> round(head.bound, 4), round(1 - 0.05 ** (1 / head.m), 4), head.predict([2]).tolist()
         (0.0185, 0.0185, ['low'])
     """
-    delta = _arguments.open_probability("delta", delta)
-    holdout = _arguments.open_probability("holdout", holdout)
+    delta = arguments.open_probability("delta", delta)
+    holdout = arguments.open_probability("holdout", holdout)
     sample = read_sample(features, labels, normalize, max_rows, groups, rng)
     return head_of_sample(sample, delta, balanced, holdout)
 

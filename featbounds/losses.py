@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from featbounds import _arguments
-from featbounds._inputs import read_labels
-from featbounds._types import Array, ArrayLike
+from featbounds._core import arguments
+from featbounds._core.inputs import read_labels
+from featbounds._core.types import Array, ArrayLike
 
 __all__ = ["margins", "ramp_loss", "zero_one_loss"]
 
@@ -37,7 +37,7 @@ def ramp_loss(margin: ArrayLike, beta: float = 1) -> Array:
         >>> ramp_loss([-1, 0.25, 1], beta=2)
         array([1. , 0.5, 0. ])
     """
-    return np.clip(1 - _arguments.positive("beta", beta) * np.asarray(margin, float), 0, 1)
+    return np.clip(1 - arguments.positive("beta", beta) * np.asarray(margin, float), 0, 1)
 
 
 def zero_one_loss(scores: ArrayLike, labels: ArrayLike) -> Array:

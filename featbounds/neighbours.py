@@ -5,13 +5,13 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from featbounds import _arguments
-from featbounds._figures import drawing
-from featbounds._forecast import default_budgets, forecast
-from featbounds._inputs import Sample, read_sample
-from featbounds._pairs import Pairs
-from featbounds._results import Result
-from featbounds._types import Array, ArrayLike, Seed
+from featbounds._core import arguments
+from featbounds._core.figures import drawing
+from featbounds._core.inputs import Sample, read_sample
+from featbounds._core.pairs import Pairs
+from featbounds._core.results import Result
+from featbounds._core.types import Array, ArrayLike, Seed
+from featbounds._solvers.forecast import default_budgets, forecast
 
 __all__ = ["LearningCurve", "learning_curve"]
 
@@ -50,7 +50,7 @@ class LearningCurve(Result):
         plotted, with straight lines against log m. Nothing is extrapolated. Ask for less than the
         error of guessing the largest class, which needs no features.
         """
-        target = _arguments.probability("error", error) + 1e-12
+        target = arguments.probability("error", error) + 1e-12
         budgets, errors, order = np.arange(1, self.n_rows), self.error, np.argsort(self.m)
         if self.head == "linear":
             budgets = np.arange(self.m.min(), self.m.max() + 1)
@@ -139,10 +139,10 @@ def learning_curve(
         >>> curve.error.round(3), curve.labels_needed(0.4)
         (array([0.667, 0.333, 0.   ]), 2)
     """
-    repeats = None if repeats is None else _arguments.count("repeats", repeats, least=2)
-    _arguments.choice("head", head, HEADS)
+    repeats = None if repeats is None else arguments.count("repeats", repeats, least=2)
+    arguments.choice("head", head, HEADS)
     sample = read_sample(features, labels, normalize, max_rows, groups, rng, ROW_LIMIT)
-    budgets = None if m is None else _arguments.each(sample.budget, "m", m)
+    budgets = None if m is None else arguments.each(sample.budget, "m", m)
     if head == "linear":
         return linear_curve(sample, budgets, repeats, balanced)[0]
     return rank_sample(sample, budgets, balanced=balanced).curve

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import rel_entr
 
-from featbounds import _arguments
+from featbounds._core import arguments
 
 __all__ = [
     "gap_bound", "gaussian_kl", "kl_inverse", "narrowing_kl", "risk_bound", "sampling_bound",
@@ -23,7 +23,7 @@ def kl_inverse(q: float, budget: float) -> float:
         >>> round(kl_inverse(0, math.log(4)), 12)
         0.75
     """
-    q, budget = _arguments.probability("q", q), _arguments.nonnegative("budget", budget)
+    q, budget = arguments.probability("q", q), arguments.nonnegative("budget", budget)
     low, high = q, 1.0
     for _ in range(60):  # bisection keeps an end that is known to lie above the root
         middle = (low + high) / 2
@@ -39,8 +39,8 @@ def gaussian_kl(shift: ArrayLike, *, sigma: float = 1) -> float:
         >>> gaussian_kl([3, 4], sigma=5)
         0.5
     """
-    scaled = np.asarray(shift, float) / _arguments.positive("sigma", sigma)
-    return _arguments.finite("the squared length of shift", np.sum(scaled**2)) / 2
+    scaled = np.asarray(shift, float) / arguments.positive("sigma", sigma)
+    return arguments.finite("the squared length of shift", np.sum(scaled**2)) / 2
 
 
 def narrowing_kl(ratios: ArrayLike) -> float:
@@ -52,7 +52,7 @@ def narrowing_kl(ratios: ArrayLike) -> float:
         >>> narrowing_kl([1, 1]), round(narrowing_kl(1 / math.e) - (1 + math.exp(-2)) / 2, 12)
         (0.0, 0.0)
     """
-    logs = 2 * np.log(_arguments.each(_arguments.positive, "ratios", ratios))
+    logs = 2 * np.log(arguments.each(arguments.positive, "ratios", ratios))
     return float(np.sum(np.expm1(logs) - logs) / 2)
 
 
@@ -66,8 +66,8 @@ def gap_bound(*, kl: float, m: int, delta: float = 0.05) -> float:
         >>> round(gap_bound(kl=4 - math.log(12), m=3, delta=0.5), 12)
         1.0
     """
-    kl, m = _arguments.nonnegative("kl", kl), _arguments.count("m", m, least=2)
-    delta = _arguments.open_probability("delta", delta)
+    kl, m = arguments.nonnegative("kl", kl), arguments.count("m", m, least=2)
+    delta = arguments.open_probability("delta", delta)
     return math.sqrt((kl + math.log(2 * m) - math.log(delta)) / (2 * (m - 1)))
 
 
@@ -82,8 +82,8 @@ def risk_bound(train_risk: float, *, kl: float, m: int, delta: float = 0.05) -> 
         >>> round(risk_bound(0, kl=0, m=4, delta=0.25), 12)
         0.5
     """
-    train_risk = _arguments.probability("train_risk", train_risk)
-    return single_draw_bound(train_risk, _arguments.nonnegative("kl", kl), m, delta)
+    train_risk = arguments.probability("train_risk", train_risk)
+    return single_draw_bound(train_risk, arguments.nonnegative("kl", kl), m, delta)
 
 
 def single_draw_bound(train_error: float, log_ratio: float, m: int, delta: float = 0.05) -> float:
@@ -99,9 +99,9 @@ def single_draw_bound(train_error: float, log_ratio: float, m: int, delta: float
         >>> round(single_draw_bound(0, 0, 4, 0.25), 12)
         0.5
     """
-    train_error = _arguments.probability("train_error", train_error)
-    log_ratio, m = _arguments.finite("log_ratio", log_ratio), _arguments.count("m", m)
-    cost = math.log(2 * math.sqrt(m)) - math.log(_arguments.open_probability("delta", delta))
+    train_error = arguments.probability("train_error", train_error)
+    log_ratio, m = arguments.finite("log_ratio", log_ratio), arguments.count("m", m)
+    cost = math.log(2 * math.sqrt(m)) - math.log(arguments.open_probability("delta", delta))
     return kl_inverse(train_error, max(0, log_ratio + cost) / m)
 
 
@@ -118,5 +118,5 @@ def sampling_bound(mean: float, *, n: int, delta: float = 0.05) -> float:
         >>> round(sampling_bound(0, n=3, delta=1 / 8), 12)
         0.5
     """
-    mean, n = _arguments.probability("mean", mean), _arguments.count("n", n)
-    return kl_inverse(mean, -math.log(_arguments.open_probability("delta", delta)) / n)
+    mean, n = arguments.probability("mean", mean), arguments.count("n", n)
+    return kl_inverse(mean, -math.log(arguments.open_probability("delta", delta)) / n)

@@ -9,11 +9,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from featbounds import _arguments
-from featbounds._inputs import count_rows, read_sample
-from featbounds._progress import progress
-from featbounds._results import Result
-from featbounds._types import Array, ArrayLike, Seed
+from featbounds._core import arguments
+from featbounds._core.inputs import count_rows, read_sample
+from featbounds._core.progress import progress
+from featbounds._core.results import Result
+from featbounds._core.types import Array, ArrayLike, Seed
 from featbounds.geometry import measure_sample
 
 __all__ = [
@@ -35,9 +35,9 @@ def classical_bound(*, lipschitz: float, max_norm: float, m: int) -> float:
         >>> classical_bound(lipschitz=2, max_norm=3, m=100)
         0.6
     """
-    lipschitz = _arguments.positive("lipschitz", lipschitz)
-    max_norm = _arguments.nonnegative("max_norm", max_norm)
-    return lipschitz * max_norm / math.sqrt(_arguments.count("m", m))
+    lipschitz = arguments.positive("lipschitz", lipschitz)
+    max_norm = arguments.nonnegative("max_norm", max_norm)
+    return lipschitz * max_norm / math.sqrt(arguments.count("m", m))
 
 
 def second_moment_bound(*, lipschitz: float, second_moment: float, m: int) -> float:
@@ -49,7 +49,7 @@ def second_moment_bound(*, lipschitz: float, second_moment: float, m: int) -> fl
         >>> second_moment_bound(lipschitz=2, second_moment=9, m=100)
         0.6
     """
-    typical_norm = math.sqrt(_arguments.nonnegative("second_moment", second_moment))
+    typical_norm = math.sqrt(arguments.nonnegative("second_moment", second_moment))
     return classical_bound(lipschitz=lipschitz, max_norm=typical_norm, m=m)
 
 
@@ -80,10 +80,10 @@ def congregation_bound(
         ... )
         0.5
     """
-    max_norm = _arguments.nonnegative("max_norm", max_norm)
-    mean_norm = _arguments.nonnegative("mean_norm", mean_norm)
-    radius = _arguments.nonnegative("radius", radius)
-    close = _arguments.probability("congregation", congregation)
+    max_norm = arguments.nonnegative("max_norm", max_norm)
+    mean_norm = arguments.nonnegative("mean_norm", mean_norm)
+    radius = arguments.nonnegative("radius", radius)
+    close = arguments.probability("congregation", congregation)
     typical_norm = math.hypot(
         mean_norm, radius * math.sqrt(close / 2), max_norm * math.sqrt(2 * (1 - close))
     )
@@ -119,10 +119,10 @@ def network_bound(
         >>> network_bound(0.125, budgets=[1], m=64, slope=1 / 4, at_zero=1 / 2)  # the sigmoid
         0.125
     """
-    complexity = _arguments.nonnegative("complexity", complexity)
-    slope = _arguments.nonnegative("slope", slope)
-    constant = _arguments.nonnegative("at_zero", at_zero) / math.sqrt(_arguments.count("m", m))
-    for budget in _arguments.each(_arguments.nonnegative, "budgets", budgets).tolist():
+    complexity = arguments.nonnegative("complexity", complexity)
+    slope = arguments.nonnegative("slope", slope)
+    constant = arguments.nonnegative("at_zero", at_zero) / math.sqrt(arguments.count("m", m))
+    for budget in arguments.each(arguments.nonnegative, "budgets", budgets).tolist():
         complexity = budget * ((1 if odd else 2) * slope * complexity + constant)
     return complexity
 
@@ -212,12 +212,12 @@ def linear_complexity(
         >>> result.estimate, result.classical_bound
         (5.0, 5.0)
     """
-    lipschitz = _arguments.positive("lipschitz", lipschitz)
-    draws = _arguments.count("draws", draws, least=2)
-    random = _arguments.generator(rng)
+    lipschitz = arguments.positive("lipschitz", lipschitz)
+    draws = arguments.count("draws", draws, least=2)
+    random = arguments.generator(rng)
     one_class = np.zeros(count_rows(features), int)
     sample = read_sample(features, one_class, normalize, max_rows, groups, random)
-    m = sample.n_rows if m is None else _arguments.count("m", m)
+    m = sample.n_rows if m is None else arguments.count("m", m)
     # Work in units of a power of two: no digit changes, and no square overflows.
     unit = math.ldexp(0.5, math.frexp(np.abs(sample.features).max())[1])
     rows, scale = sample.features / unit, lipschitz * unit

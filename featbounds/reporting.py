@@ -5,11 +5,20 @@ from typing import Any
 
 import numpy as np
 
-from featbounds import _arguments
-from featbounds._figures import BLUE, GREEN, GREY, RED, drawing
-from featbounds._inputs import Sample, read_sample
-from featbounds._results import ORIGIN, Summary, Table, confidence, counted, pick, plain, round_up
-from featbounds._types import Array, ArrayLike, Seed
+from featbounds._core import arguments
+from featbounds._core.figures import BLUE, GREEN, GREY, RED, drawing
+from featbounds._core.inputs import Sample, read_sample
+from featbounds._core.results import (
+    ORIGIN,
+    Summary,
+    Table,
+    confidence,
+    counted,
+    pick,
+    plain,
+    round_up,
+)
+from featbounds._core.types import Array, ArrayLike, Seed
 from featbounds.certificate import Certificate, certify_sample
 from featbounds.comparison import LABELS_PER_CLASS, few_labels
 from featbounds.coverage import miss_of_sample
@@ -188,7 +197,7 @@ def report(
         >>> result.suspects[0].row, result.head.bound < 0.1
         (7, True)
     """
-    delta = _arguments.open_probability("delta", delta)
+    delta = arguments.open_probability("delta", delta)
     sample = read_sample(features, labels, normalize, max_rows, groups, rng, ROW_LIMIT)
     n, sizes = sample.n_rows, sample.sizes
     m = few_labels(sample)

@@ -6,12 +6,12 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.special import softmax
 
-from featbounds._inputs import Sample, convert, read_sample
-from featbounds._logistic import Trainer
-from featbounds._pairs import Pairs, slices
-from featbounds._progress import progress
-from featbounds._results import Result, Table, as_text, counted
-from featbounds._types import Array, ArrayLike, Seed
+from featbounds._core.inputs import Sample, convert, read_sample
+from featbounds._core.pairs import Pairs, slices
+from featbounds._core.progress import progress
+from featbounds._core.results import Result, Table, as_text, counted
+from featbounds._core.types import Array, ArrayLike, Seed
+from featbounds._solvers.logistic import Trainer
 
 __all__ = ["Conflict", "LabelCheck", "Suspect", "check_labels"]
 

@@ -6,7 +6,7 @@ least 1 - δ. None is cut off at 1, though a bound of 1 or more says nothing.
 
 import math
 
-from featbounds import _arguments
+from featbounds._core import arguments
 
 __all__ = ["covering_gap", "finite_class_gap", "validation_gap"]
 
@@ -21,7 +21,7 @@ def validation_gap(*, n: int, delta: float = 0.05) -> float:
         >>> round(validation_gap(n=100, delta=math.exp(-2)), 6)
         0.1
     """
-    n, delta = _arguments.count("n", n), _arguments.open_probability("delta", delta)
+    n, delta = arguments.count("n", n), arguments.open_probability("delta", delta)
     return math.sqrt(-math.log(delta) / (2 * n))
 
 
@@ -37,8 +37,8 @@ def finite_class_gap(*, log_size: float, m: int, delta: float = 0.05) -> float:
         >>> round(finite_class_gap(log_size=6, m=100, delta=2 * math.exp(-2)), 6)
         0.2
     """
-    log_size, m = _arguments.nonnegative("log_size", log_size), _arguments.count("m", m)
-    delta = _arguments.open_probability("delta", delta)
+    log_size, m = arguments.nonnegative("log_size", log_size), arguments.count("m", m)
+    delta = arguments.open_probability("delta", delta)
     return math.sqrt((log_size + math.log(2) - math.log(delta)) / (2 * m))
 
 
@@ -58,5 +58,5 @@ def covering_gap(
         >>> round(covering_gap(log_size=6, radius=0.05, rho=3, m=100, delta=2 * math.exp(-2)), 6)
         0.5
     """
-    slack = 2 * _arguments.positive("rho", rho) * _arguments.nonnegative("radius", radius)
+    slack = 2 * arguments.positive("rho", rho) * arguments.nonnegative("radius", radius)
     return finite_class_gap(log_size=log_size, m=m, delta=delta) + slack

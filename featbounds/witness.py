@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from featbounds._inputs import read_features
-from featbounds._pairs import Pairs, slices
-from featbounds._types import Array, ArrayLike
+from featbounds._core.inputs import read_features
+from featbounds._core.pairs import Pairs, slices
+from featbounds._core.types import Array, ArrayLike
 
 __all__ = ["Witness"]
 

@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 from scipy import special
 
-from featbounds import _arguments
-from featbounds._pairs import ALL, Pairs
-from featbounds._types import Array, Seed
+from featbounds._core import arguments
+from featbounds._core.pairs import ALL, Pairs
+from featbounds._core.types import Array, Seed
 
 __all__ = ["TASKS", "Bracket", "Paired", "Task", "bracket", "pair_up", "paired"]
 
@@ -24,7 +24,7 @@ def pair_up(features: Array) -> Array:
         >>> pair_up(np.array([[0, 0], [5, 5], [0, 1], [5, 7]])).tolist()
         [[0, 2], [1, 3]]
     """
-    n = _arguments.count("the number of rows", len(features), least=2)
+    n = arguments.count("the number of rows", len(features), least=2)
     if features.size == n:
         return np.argsort(features.ravel(), kind="stable")[: n - n % 2].reshape(-1, 2)
     distances = Pairs(np.asarray(features, float)).distances(ALL)
@@ -88,11 +88,11 @@ def bracket(
         >>> round(low, 3), round(high, 3)
         (0.255, 0.58)
     """
-    guess = 1 - 1 / _arguments.count("classes", classes, least=2)
-    slack = math.sqrt(-3 * math.log(_arguments.open_probability("delta", delta)) / (2 * pairs.n))
+    guess = 1 - 1 / arguments.count("classes", classes, least=2)
+    slack = math.sqrt(-3 * math.log(arguments.open_probability("delta", delta)) / (2 * pairs.n))
     if smoothness is None:
         return Bracket(0.0, pairs.disagreement + slack)
-    drift = _arguments.nonnegative("smoothness", smoothness) ** 2 * pairs.mean_square / 2
+    drift = arguments.nonnegative("smoothness", smoothness) ** 2 * pairs.mean_square / 2
     impurity = min(max(pairs.disagreement - drift - slack, 0), guess)
     return Bracket(guess * (1 - math.sqrt(1 - impurity / guess)), pairs.disagreement + slack)
 

@@ -16,9 +16,10 @@ from scipy.linalg import cholesky, solve_triangular
 from scipy.optimize import minimize
 from scipy.special import softmax
 
-from featbounds import _arguments, pac_bayes
-from featbounds._progress import one_blas_thread
-from featbounds._types import Array
+from featbounds import pac_bayes
+from featbounds._core import arguments
+from featbounds._core.progress import one_blas_thread
+from featbounds._core.types import Array
 from featbounds.lab.training import Adam, Network
 
 __all__ = ["CertifiedNetwork", "Recipe", "certify_network", "price", "soft_error"]
@@ -73,9 +74,9 @@ class Recipe:
         for field in fields(self):
             value = getattr(self, field.name)
             if field.type is int:
-                _arguments.count(field.name, value, least=0 if field.name == "seed" else 1)
+                arguments.count(field.name, value, least=0 if field.name == "seed" else 1)
             else:
-                _arguments.positive(field.name, value)
+                arguments.positive(field.name, value)
 
     def inputs(self, images: Array) -> Array:
         """Each image to the `power`, less its own mean, at unit length, and then the `constant`."""
@@ -173,7 +174,7 @@ def certify_network(
         n_classes: The number of classes, which the prior must know in advance.
         delta: The chance that the bound fails.
     """
-    draws, delta = _arguments.count("draws", draws), _arguments.open_probability("delta", delta)
+    draws, delta = arguments.count("draws", draws), arguments.open_probability("delta", delta)
     if not np.isin(labels, range(n_classes)).all() or len(labels) != len(images):
         raise ValueError(f"labels must give each image a class from 0 to {n_classes - 1}")
     if not np.all(images >= 0):

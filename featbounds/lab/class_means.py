@@ -12,8 +12,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import special
 
-from featbounds import _arguments, datasets
-from featbounds._types import Array, Seed
+from featbounds import datasets
+from featbounds._core import arguments
+from featbounds._core.types import Array, Seed
 
 __all__ = ["Lead", "Prediction", "lead", "predict", "shipped_tasks", "simulate", "unit_embeddings"]
 
@@ -45,7 +46,7 @@ def lead(own: Array, other: Array, shots: ArrayLike) -> Lead:
         >>> lead(np.array([[0.0]]), np.array([[0.0], [2.0]]), shots=1)
         Lead(mean=array([2.]), variance=array([4.]))
     """
-    k = _arguments.each(_arguments.count, "shots", shots).astype(float)
+    k = arguments.each(arguments.count, "shots", shots).astype(float)
     apart = own.mean(axis=0) - other.mean(axis=0)
     u, v = own - own.mean(axis=0), other - other.mean(axis=0)
     own_cov, other_cov = u.T @ u / len(u), v.T @ v / len(v)
@@ -97,7 +98,7 @@ def simulate(
     """
     random, errors = np.random.default_rng(rng), []
     first_test, second_test = test or (first, second)
-    for k in _arguments.each(_arguments.count, "shots", shots):
+    for k in arguments.each(arguments.count, "shots", shots):
         a, b = (
             rows[random.integers(len(rows), size=(k, draws))].mean(axis=0)
             for rows in (first, second)

@@ -4,7 +4,7 @@ from functools import reduce
 
 import numpy as np
 
-from featbounds._types import Array
+from featbounds._core.types import Array
 from featbounds.lab.descent import Gradient
 
 __all__ = ["completion_gradient", "completion_loss", "product", "tied_gradient"]

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from featbounds import compression, gap_bounds, pac_bayes, rademacher, uniform
-from featbounds._types import Array, Seed
+from featbounds._core.types import Array, Seed
 from featbounds.lab import low_rank
 from featbounds.lab.training import Network
 from featbounds.losses import margins, ramp_loss

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from featbounds._types import Array
+from featbounds._core.types import Array
 from featbounds.datasets import Embedded
 from featbounds.lab.rankings import Estimate, class_jackknife, regret, weighted_tau
 

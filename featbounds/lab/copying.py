@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from featbounds import _arguments
-from featbounds._pairs import ALL, Pairs
-from featbounds._types import Array, Seed
+from featbounds._core import arguments
+from featbounds._core.pairs import ALL, Pairs
+from featbounds._core.types import Array, Seed
 from featbounds.neighbours import LearningCurve
 
 __all__ = ["Balls", "ball_error", "ball_mistakes", "balls", "nearest_errors"]
@@ -39,7 +39,7 @@ class Balls(NamedTuple):
 
     def error(self, m: int) -> Array:
         """`ball_error` for each size of ball, with m training rows drawn with replacement."""
-        return ball_error(self.alignment, self.congregation, _arguments.count("m", m))
+        return ball_error(self.alignment, self.congregation, arguments.count("m", m))
 
 
 def balls(curve: LearningCurve) -> Balls:
@@ -63,7 +63,7 @@ def ball_mistakes(
     copies the first of them that lies in the ball, which is a uniform pick.
     """
     random, n = np.random.default_rng(rng), len(labels)
-    sizes = _arguments.each(_arguments.count, "sizes", sizes, most=n - 1)
+    sizes = arguments.each(arguments.count, "sizes", sizes, most=n - 1)
     distances = Pairs(features).distances(ALL)
     np.fill_diagonal(distances, np.inf)
     mistakes = np.empty((trials, len(sizes)), bool)
@@ -84,7 +84,7 @@ def nearest_errors(
 
     Each training set is a random subset of the first `pool` rows, and the others are the test set.
     """
-    pool = _arguments.count("pool", pool, most=len(labels) - 1)
+    pool = arguments.count("pool", pool, most=len(labels) - 1)
     random = np.random.default_rng(rng)
     distances = Pairs(features).distances(slice(0, pool), slice(pool, len(labels)))
 
@@ -92,5 +92,5 @@ def nearest_errors(
         chosen = random.choice(pool, m, replace=False)  # in random order, which splits ties
         return float(np.mean(labels[chosen[distances[chosen].argmin(axis=0)]] != labels[pool:]))
 
-    sizes = _arguments.each(_arguments.count, "budgets", budgets, most=pool)
+    sizes = arguments.each(arguments.count, "budgets", budgets, most=pool)
     return np.array([[error(m) for _ in range(draws)] for m in sizes])

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.integrate import solve_ivp
 
-from featbounds._types import Array
+from featbounds._core.types import Array
 from featbounds.lab.training import Adam
 
 __all__ = ["Gradient", "adam_path", "descend", "flow", "log_steps"]

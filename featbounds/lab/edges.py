@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from featbounds._types import Array
+from featbounds._core.types import Array
 
 __all__ = ["CELLS", "DIRECTIONS", "SIDE", "edge_features", "edge_maps"]
 

@@ -9,8 +9,9 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import ndtr
 
-from featbounds import _arguments, compression, gap_bounds, pac_bayes, rademacher, uniform
-from featbounds._types import Array
+from featbounds import compression, gap_bounds, pac_bayes, rademacher, uniform
+from featbounds._core import arguments
+from featbounds._core.types import Array
 from featbounds.lab.separable import hard_margin, support_bound
 
 __all__ = ["BITS", "LENGTHS", "Guarantee", "guarantees"]
@@ -47,7 +48,7 @@ def guarantees(signed: Array, *, delta: float = 0.05) -> dict[str, Guarantee]:
         >>> print(f"{found['support vectors'].bound:.3f} {found['hold-out'].bound:.3f}")
         0.023 0.006
     """
-    delta = _arguments.open_probability("delta", delta)
+    delta = arguments.open_probability("delta", delta)
     if np.ndim(signed) != 2 or len(signed) < 2:
         raise ValueError(f"signed must be a matrix of at least 2 rows, got {np.shape(signed)}")
     if not np.allclose(np.linalg.norm(signed, axis=1), 1):

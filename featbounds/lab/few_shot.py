@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from featbounds._types import Array, Seed
+from featbounds._core.types import Array, Seed
 from featbounds.lab.probes import Linear
 
 __all__ = ["accuracy", "balanced_draws", "logistic_probes"]

@@ -13,8 +13,19 @@ from typing import Any, TypeVar
 import matplotlib.pyplot as plt
 from matplotlib.figure import Figure
 
-from featbounds._figures import BLACK, BLUE, GREEN, GREY, ORANGE, PALETTE, PURPLE, RED, SKY, STYLE
-from featbounds._progress import show_progress
+from featbounds._core.figures import (
+    BLACK,
+    BLUE,
+    GREEN,
+    GREY,
+    ORANGE,
+    PALETTE,
+    PURPLE,
+    RED,
+    SKY,
+    STYLE,
+)
+from featbounds._core.progress import show_progress
 from featbounds.lab import plotted
 
 __all__ = [

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import sympy as sp
 
-from featbounds._types import Array, Seed
+from featbounds._core.types import Array, Seed
 
 __all__ = ["Atom", "Finite", "close", "exact", "ramp"]
 

@@ -10,8 +10,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import stats
 
-from featbounds import _arguments, gap_bounds, rademacher
-from featbounds._types import Array
+from featbounds import gap_bounds, rademacher
+from featbounds._core import arguments
+from featbounds._core.types import Array
 
 __all__ = [
     "all_samples",
@@ -28,7 +29,7 @@ _MOST_CASES = 2**20
 
 def all_samples(points: int, m: int) -> Array:
     """Every ordered sample of m draws from some points, as their positions: one sample to a row."""
-    points, m = _arguments.count("points", points), _arguments.count("m", m)
+    points, m = arguments.count("points", points), arguments.count("m", m)
     if m * math.log2(points) > math.log2(_MOST_CASES):
         raise ValueError(f"{points}^{m} cases are too many to list; the most is {_MOST_CASES:,}")
     return np.array(list(product(range(points), repeat=m)))
@@ -75,7 +76,7 @@ def poisson_factor(m: int) -> float:
         >>> round(poisson_factor(100), 2)
         1.04
     """
-    m = _arguments.count("m", m)
+    m = arguments.count("m", m)
     return float(1 / (1 - stats.poisson.pmf(m, m)))
 
 
@@ -95,4 +96,4 @@ def linear_ramp_gap(
         lipschitz=lipschitz, second_moment=second_moment, m=m
     )
     deviation = gap_bounds.ramp_gap(0, m=m, delta=delta)
-    return poisson_factor(m) * _arguments.positive("beta", beta) * complexity + deviation
+    return poisson_factor(m) * arguments.positive("beta", beta) * complexity + deviation

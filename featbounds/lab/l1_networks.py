@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from featbounds._types import Array, Seed
+from featbounds._core.types import Array, Seed
 
 __all__ = ["RELU", "SIGMOID", "TANH", "Activation", "L1Networks", "fit_signs", "project_l1"]
 

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from featbounds import _arguments
-from featbounds._types import Array
+from featbounds._core import arguments
+from featbounds._core.types import Array
 from featbounds.lab.training import Network, cross_entropy
 
 __all__ = ["Fitted", "fit_scaled"]
@@ -54,7 +54,7 @@ def fit_scaled(
         loss: Stop once the mean cross-entropy is below this and every row is classified rightly.
         most_steps: Raise a RuntimeError if that takes more steps than this.
     """
-    scale, rate = _arguments.positive("scale", scale), _arguments.positive("rate", rate)
+    scale, rate = arguments.positive("scale", scale), arguments.positive("rate", rate)
     network, offset = deepcopy(start), start(inputs)
     velocities = [np.zeros_like(matrix) for matrix in network.weights]
 

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from featbounds import _arguments
-from featbounds._types import Array
+from featbounds._core import arguments
+from featbounds._core.types import Array
 from featbounds.lab.training import Network
 
 __all__ = [
@@ -112,7 +112,7 @@ def _factors(matrix: Array, rank: int) -> tuple[Array, Array]:
 
 def _rounded(factor: Array, precision: int) -> Array:
     """The nearest of 2^precision - 1 evenly spaced values, of which zero is the middle one."""
-    top = 2 ** (_arguments.count("precision", precision, least=2) - 1) - 1
+    top = 2 ** (arguments.count("precision", precision, least=2) - 1) - 1
     step = float(np.float32(np.abs(factor).max() / top))
     return step * np.round(factor / step).clip(-top, top) if step else np.zeros_like(factor)
 

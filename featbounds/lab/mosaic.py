@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from featbounds._types import Array
+from featbounds._core.types import Array
 
 __all__ = ["Mosaic", "mosaic"]
 

@@ -5,7 +5,7 @@ from numpy.typing import ArrayLike
 from scipy.optimize import Bounds, LinearConstraint, linear_sum_assignment, milp
 from scipy.spatial.distance import cdist
 
-from featbounds._types import Array
+from featbounds._core.types import Array
 
 __all__ = ["least_ramp_risk", "matching_floor"]
 

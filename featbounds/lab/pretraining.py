@@ -8,7 +8,7 @@ column. Leading axes hold independent models.
 import numpy as np
 from scipy.special import expit
 
-from featbounds._types import Array, Seed
+from featbounds._core.types import Array, Seed
 from featbounds.lab.descent import Gradient
 
 __all__ = [

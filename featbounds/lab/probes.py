@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from featbounds._logistic import descend, logistic_objective
-from featbounds._types import Array
+from featbounds._core.types import Array
+from featbounds._solvers.logistic import descend, logistic_objective
 from featbounds.lab.training import cross_entropy
 
 __all__ = ["Linear", "bounded_head", "logistic_probe"]

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import stats
 
-from featbounds._types import Array
+from featbounds._core.types import Array
 
 __all__ = ["Estimate", "class_jackknife", "hits_at", "regret", "untied_tau", "weighted_tau"]
 

@@ -7,8 +7,8 @@ hold independent runs.
 import numpy as np
 from scipy.optimize import linprog, minimize, root
 
-from featbounds import _arguments
-from featbounds._types import Array, Seed
+from featbounds._core import arguments
+from featbounds._core.types import Array, Seed
 from featbounds.lab.descent import Gradient
 
 __all__ = [
@@ -154,8 +154,8 @@ def least_norm_risk(*, m: int, k: int, signal: float, noise: float) -> float:
         >>> least_norm_risk(m=2, k=4, signal=1, noise=3)
         6.5
     """
-    m, k = _arguments.count("m", m), _arguments.count("k", k)
-    signal, noise = _arguments.nonnegative("signal", signal), _arguments.nonnegative("noise", noise)
+    m, k = arguments.count("m", m), arguments.count("k", k)
+    signal, noise = arguments.nonnegative("signal", signal), arguments.nonnegative("noise", noise)
     unseen, room = max(0, 1 - m / k) * signal, abs(m - k) - 1
     if noise == 0:
         return unseen

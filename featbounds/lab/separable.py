@@ -10,8 +10,9 @@ import numpy as np
 from scipy.optimize import nnls
 from scipy.special import expit, gammaln
 
-from featbounds import _arguments, datasets
-from featbounds._types import Array
+from featbounds import datasets
+from featbounds._core import arguments
+from featbounds._core.types import Array
 from featbounds.lab.descent import Gradient
 
 __all__ = [
@@ -85,8 +86,8 @@ def support_bound(support: int, *, m: int, delta: float = 0.05) -> float:
         >>> round(support_bound(1, m=2, delta=0.2), 9)
         0.95
     """
-    s, m = _arguments.count("support", support), _arguments.count("m", m)
-    delta = _arguments.open_probability("delta", delta)
+    s, m = arguments.count("support", support), arguments.count("m", m)
+    delta = arguments.open_probability("delta", delta)
     if s > m:
         raise ValueError(f"support must be at most m = {m}, got {s}")
     log_subsets = gammaln(m + 1) - gammaln(s + 1) - gammaln(m - s + 1)

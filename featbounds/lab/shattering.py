@@ -9,8 +9,8 @@ from itertools import combinations
 import numpy as np
 from numpy.typing import ArrayLike
 
-from featbounds import _arguments
-from featbounds._types import Array
+from featbounds._core import arguments
+from featbounds._core.types import Array
 
 __all__ = ["interval_gap", "interval_patterns", "largest_classes", "vc_dimension"]
 
@@ -24,7 +24,7 @@ def interval_patterns(m: int) -> Array:
         >>> interval_patterns(2).tolist()
         [[0, 0], [0, 1], [1, 0], [1, 1]]
     """
-    points = np.arange(_arguments.count("m", m))
+    points = np.arange(arguments.count("m", m))
     rows = [(a <= points) & (points < b) for a in range(m) for b in range(a, m + 1)]
     return np.unique(np.array(rows, int), axis=0)
 
@@ -57,7 +57,7 @@ def largest_classes(m: int) -> list[int]:
         >>> largest_classes(2)
         [1, 3, 4]
     """
-    if _arguments.count("m", m) > _MOST_POINTS:
+    if arguments.count("m", m) > _MOST_POINTS:
         raise ValueError(f"m must be at most {_MOST_POINTS} to list every class, got {m}")
     patterns = np.arange(2**m)  # a pattern, like a set of points, is the bits of a number
     holds = np.arange(1, 2**2**m)[:, None] >> patterns & 1 == 1

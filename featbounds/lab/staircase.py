@@ -7,7 +7,7 @@ for each of its equal bins.
 
 import numpy as np
 
-from featbounds._types import Array, Seed
+from featbounds._core.types import Array, Seed
 
 __all__ = [
     "AMPLITUDE",

@@ -7,7 +7,7 @@ from itertools import count, islice, pairwise
 import numpy as np
 from scipy.special import log_softmax
 
-from featbounds._types import Array, Seed
+from featbounds._core.types import Array, Seed
 
 __all__ = ["Adam", "Loss", "Network", "cross_entropy", "epochs", "until_fit"]
 

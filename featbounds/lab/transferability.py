@@ -4,7 +4,7 @@ import numpy as np
 from scipy.optimize import minimize_scalar
 from scipy.spatial.distance import pdist, squareform
 
-from featbounds._types import Array
+from featbounds._core.types import Array
 
 __all__ = ["h_score", "knn_accuracy", "ledoit_wolf", "log_me"]
 

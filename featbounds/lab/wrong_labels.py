@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.spatial.distance import pdist, squareform
 
-from featbounds._types import Array, Seed
+from featbounds._core.types import Array, Seed
 from featbounds.lab.probes import logistic_probe
 from featbounds.losses import margins
 

@@ -14,8 +14,9 @@ import jupytext
 import nbformat
 import pytest
 import yaml
-from execution import SLOW
 from playwright.sync_api import sync_playwright
+
+from tools.run.execution import SLOW
 
 ROOT = Path(__file__).resolve().parents[2]
 NOTEBOOKS = sorted((ROOT / "chapters").glob("*.ipynb"))
@@ -171,7 +172,7 @@ def sample(once):
             notebook = text.with_name(text.name.replace(".nb.md", ".ipynb"))
             nbformat.write(jupytext.read(text, fmt="md:myst"), notebook)
             text.unlink()
-        rerun = [sys.executable, ROOT / "tools/rerun.py", "--jobs", "1", "--into", folder / "run"]
+        rerun = [sys.executable, "-m", "tools.run.rerun", "--jobs", "1", "--into", folder / "run"]
         subprocess.run([*rerun, *folder.glob("chapters/*.ipynb")], check=True)
 
     return once("sample", assemble)

@@ -13,11 +13,11 @@ from pathlib import Path
 import nbformat
 import pytest
 from bs4 import BeautifulSoup
-from deliver import deliver
 from markdown_it import MarkdownIt
 from publishing.edition import wheel_name
 
 from featbounds.lab.quotes import NOTE
+from tools.run.deliver import deliver
 
 MYST = re.compile(r"^[> ]*:::|```\{|\{[a-z:]+\}`|^\(\S+\)=|\$\$ \(eq-|\{\{ \w+ \}\}", re.MULTILINE)
 STARS = re.compile(r"\*\*")  # bold that did not take

@@ -13,7 +13,7 @@ import numpy as np
 import pytest
 
 import featbounds as fb
-from featbounds._results import Result
+from featbounds._core.results import Result
 
 CHAPTERS = Path(__file__).parents[2] / "chapters"
 PAGE = (CHAPTERS / "api.md").read_text(encoding="utf-8")

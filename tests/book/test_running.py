@@ -41,7 +41,7 @@ def rerun(root, folder, height):
         for name, source in CELLS.items()
     ]
     nbformat.write(nbformat.v4.new_notebook(cells=cells), folder / "page.ipynb")
-    command = [sys.executable, root / "tools/rerun.py", "--into", "run", "page.ipynb"]
+    command = [sys.executable, "-m", "tools.run.rerun", "--into", "run", "page.ipynb"]
     environment = {**os.environ, "MPLBACKEND": "Agg"}
     return subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True)
 

@@ -7,11 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from docutils import nodes
-from sphinx import addnodes
-from sphinx.transforms import SphinxTransform
-
 from lookup import layout, vocabulary
 from lookup.vocabulary import Term, spelling
+from sphinx import addnodes
+from sphinx.transforms import SphinxTransform
 
 # A box whose title is a name that a reader would look up, such as "Hoeffding's inequality".
 NAMED_RESULT = re.compile(r"(?:The )?((?:[\w'’–-]+ ){1,3}(?:inequality|lemma|theorem))")

@@ -5,15 +5,14 @@ from collections import defaultdict
 from typing import Any
 
 from docutils import nodes
+from lookup import layout
+from lookup.vocabulary import spelling
 from sphinx import addnodes
 from sphinx.application import Sphinx
 from sphinx.environment import BuildEnvironment
 from sphinx.transforms.post_transforms import SphinxPostTransform
 from sphinx.util.docutils import SphinxDirective
 from sphinx.util.nodes import make_refnode
-
-from lookup import layout
-from lookup.vocabulary import spelling
 
 RESULTS, INDEX = "chapters/results", "chapters/term-index"
 REPORT_LABEL = re.compile(r"(theorem|claim|definition)-(\d+)")

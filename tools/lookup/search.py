@@ -11,11 +11,10 @@ from pathlib import Path
 from typing import Any
 
 from bs4 import BeautifulSoup, Tag
-from sphinx.application import Sphinx
-
 from lookup import vocabulary
 from lookup.vocabulary import GLOSSARY, NOTATION
 from lookup.vocabulary_pages import symbol_anchor
+from sphinx.application import Sphinx
 
 Record = dict[str, Any]
 

@@ -4,12 +4,11 @@ from collections import defaultdict
 from typing import Any
 
 from docutils import nodes
+from lookup import layout, vocabulary
+from lookup.vocabulary import Symbol, Term, spelling
 from sphinx.transforms.post_transforms import SphinxPostTransform
 from sphinx.util import logging
 from sphinx.util.docutils import SphinxDirective
-
-from lookup import layout, vocabulary
-from lookup.vocabulary import Symbol, Term, spelling
 
 logger = logging.getLogger(__name__)
 

@@ -5,11 +5,10 @@ from pathlib import Path
 from typing import Any
 
 from docutils import nodes
-from sphinx.application import Sphinx
-from sphinx.util.osutil import relative_uri
-
 from publishing.edition import ARCHIVE, BRANCH, FOLDER, notebook_name, wheel_name
 from publishing.settings import executed_file, figure_files
+from sphinx.application import Sphinx
+from sphinx.util.osutil import relative_uri
 
 PDF = "book.pdf"
 

@@ -21,9 +21,8 @@ from flit_core import buildapi
 from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
 from PIL import Image
-from sphinx.application import Sphinx
-
 from publishing.markdown import BREAK, Markdown
+from sphinx.application import Sphinx
 
 PROJECT = Path(__file__).resolve().parents[2]
 FOLDER, ARCHIVE = "notebooks", "notebooks.zip"  # on the site

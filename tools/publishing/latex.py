@@ -11,6 +11,7 @@ from typing import Any
 import matplotlib
 from docutils import nodes
 from matplotlib.ft2font import FT2Font
+from publishing.settings import figure_files
 from sphinx import addnodes
 from sphinx.application import Sphinx
 from sphinx.transforms.post_transforms import SphinxPostTransform
@@ -18,8 +19,6 @@ from sphinx.util import logging
 from sphinx.writers.latex import LaTeXTranslator
 from sphinx_exercise.nodes import is_exercise_node, solution_node
 from sphinx_proof.nodes import proof_node
-
-from publishing.settings import figure_files
 
 logger = logging.getLogger(__name__)
 

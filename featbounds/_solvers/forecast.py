@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from featbounds._inputs import Sample
-from featbounds._logistic import Trainer
-from featbounds._progress import progress
-from featbounds._types import Array
+from featbounds._core.inputs import Sample
+from featbounds._core.progress import progress
+from featbounds._core.types import Array
+from featbounds._solvers.logistic import Trainer
 from featbounds.head import answer
 
 

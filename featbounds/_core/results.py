@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from featbounds._figures import drawing
+from featbounds._core.figures import drawing
 
 FORMAT_VERSION = 1  # of saved JSON: it rises when a key is removed or changes its meaning
 ORIGIN = "n_rows n_total n_groups normalize"

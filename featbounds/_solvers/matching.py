@@ -7,7 +7,7 @@ labels and 0 otherwise. Two rows must lose c_ij = min(1, g_ij) between them.
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
-from featbounds._types import Array
+from featbounds._core.types import Array
 
 _TOLERANCE = 1e-12
 _CHUNK_ROWS = 256

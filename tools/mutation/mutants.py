@@ -1,6 +1,6 @@
 """Break each bound of the package and each conclusion of a chapter's checks, and list survivors.
 
-docs/checks.md gives the method. tools/mutants.toml names the bounds and the equivalent mutants.
+docs/checks.md gives the method. mutants.toml names the bounds and the equivalent mutants.
 """
 
 import argparse
@@ -21,10 +21,11 @@ from typing import Any
 
 import nbformat
 import pytest
-from mutations import mutants
 
-ROOT = Path(__file__).resolve().parents[1]
-SETTINGS = tomllib.loads((ROOT / "tools/mutants.toml").read_text(encoding="utf-8"))
+from tools.mutation.changes import mutants
+
+ROOT = Path(__file__).resolve().parents[2]
+SETTINGS = tomllib.loads((ROOT / "tools/mutation/mutants.toml").read_text(encoding="utf-8"))
 EXACT = {"symbolic", "exact enumeration", "package"}
 CPU_SECONDS = 60
 

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.optimize import minimize
 
-from featbounds._pairs import Pairs, slices
-from featbounds._progress import one_blas_thread, progress
-from featbounds._types import Array
+from featbounds._core.pairs import Pairs, slices
+from featbounds._core.progress import one_blas_thread, progress
+from featbounds._core.types import Array
 
 Objective = Callable[[Array], tuple[float, Array]]
 

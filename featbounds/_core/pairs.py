@@ -14,8 +14,8 @@ from typing import Any, TypeVar
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from featbounds._progress import one_blas_thread, progress
-from featbounds._types import Array
+from featbounds._core.progress import one_blas_thread, progress
+from featbounds._core.types import Array
 
 T = TypeVar("T")
 U = TypeVar("U")

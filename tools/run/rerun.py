@@ -8,10 +8,10 @@ from functools import partial
 from pathlib import Path
 
 import nbformat
-from execution import execute, notes, side_by_side, slowest_first
 from nbformat import NotebookNode
 
 from featbounds.lab.figures import EXPORT, VECTORS
+from tools.run.execution import execute, notes, side_by_side, slowest_first
 
 
 def write_figures(notebook: NotebookNode, folder: Path) -> None:

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 from scipy.spatial.distance import cdist
 
-from featbounds._pairs import ALL, Pairs
+from featbounds._core.pairs import ALL, Pairs
 
 VALUES = st.sampled_from([0, 0.1, 0.2, 0.3, 1 / 3, 1e-9, -7.5, 1e6, 1e6 + 0.1])
 TABLES = arrays(float, st.tuples(st.integers(2, 30), st.integers(1, 6)), elements=VALUES)

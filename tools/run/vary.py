@@ -8,7 +8,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import nbformat
-from execution import execute, side_by_side, slowest_first
+
+from tools.run.execution import execute, side_by_side, slowest_first
 
 
 def varied(settings: str, seed: int, scale: float) -> str:

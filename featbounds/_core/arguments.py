@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from featbounds._types import Array, Seed
+from featbounds._core.types import Array, Seed
 
 
 def _rule(accept: Callable[[float], bool], allowed: str) -> Callable[[str, Any], float]:

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from scipy.stats import multivariate_normal, norm
 
-from featbounds import _heads
-from featbounds._logistic import Frame, logistic_objective
+from featbounds._solvers import gaussian
+from featbounds._solvers.logistic import Frame, logistic_objective
 
 
 @pytest.fixture
@@ -16,11 +16,11 @@ def problem():
 
 def test_gradients_match_finite_differences(problem, numeric_gradient):
     units, labels, weights, prior = problem
-    narrowing = _heads.Narrowing.fit(units, 3)
+    narrowing = gaussian.Narrowing.fit(units, 3)
     for objective in (
         logistic_objective(units, labels, 0.7),
         logistic_objective(units, labels, np.arange(5.0), shares=1.0 + labels),
-        _heads.bound_objective(units, labels, prior, narrowing, 0.05),
+        gaussian.bound_objective(units, labels, prior, narrowing, 0.05),
     ):
         numeric = numeric_gradient(lambda f=objective: f(weights)[0], weights)
         np.testing.assert_allclose(objective(weights)[1], numeric, atol=1e-5)
@@ -28,7 +28,7 @@ def test_gradients_match_finite_differences(problem, numeric_gradient):
 
 def test_two_classes_are_answered_with_the_normal_probability():
     units = np.tile([0.6, 0.8], (5_000, 1))
-    drawn = _heads.answers(np.array([[0, 0], [1, 0.5]]), units, 40, np.random.default_rng(0))
+    drawn = gaussian.answers(np.array([[0, 0], [1, 0.5]]), units, 40, np.random.default_rng(0))
     share = np.concatenate([answers.ravel() for _, answers in drawn]).mean()
     assert share == pytest.approx(norm.cdf(1 / np.sqrt(2)), abs=0.004)
 
@@ -41,9 +41,12 @@ def test_a_zero_row_still_has_unit_length():
 
 def test_a_draws_log_ratio_is_that_of_the_densities(problem):
     units, _, weights, prior = problem
-    narrowing, noise = _heads.Narrowing.fit(units, 3), np.random.default_rng(0).normal(size=(3, 5))
+    narrowing, noise = (
+        gaussian.Narrowing.fit(units, 3),
+        np.random.default_rng(0).normal(size=(3, 5)),
+    )
     root = np.kron(np.eye(3), narrowing(np.eye(5)))
-    head, log_ratio = _heads.draw(weights, prior, narrowing, noise)
+    head, log_ratio = gaussian.draw(weights, prior, narrowing, noise)
     q = multivariate_normal(narrowing(weights).ravel(), root @ root)
     p = multivariate_normal(prior.ravel())
     assert log_ratio == pytest.approx(q.logpdf(head.ravel()) - p.logpdf(head.ravel()))

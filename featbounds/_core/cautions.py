@@ -8,12 +8,12 @@ from unicodedata import normalize
 
 import numpy as np
 
-from featbounds._pairs import Pairs
-from featbounds._results import counted
-from featbounds._types import Array
+from featbounds._core.pairs import Pairs
+from featbounds._core.results import counted
+from featbounds._core.types import Array
 
 if TYPE_CHECKING:
-    from featbounds._inputs import Sample
+    from featbounds._core.inputs import Sample
 
 _PROBES = 100  # rows that are searched for near-copies
 _CURE = "errors are too low and bounds are void: pass groups= to use one row of each source."

@@ -9,8 +9,8 @@ import pytest
 from threadpoolctl import threadpool_info, threadpool_limits
 
 import featbounds as fb
-from featbounds import _pairs
-from featbounds._progress import one_blas_thread
+from featbounds._core import pairs
+from featbounds._core.progress import one_blas_thread
 
 FEATURES, LABELS = np.random.default_rng(0).normal(size=(300, 5)), np.arange(300) % 3
 
@@ -33,7 +33,7 @@ def blas_threads():
 @pytest.mark.parametrize("enabled", [False, True])
 @pytest.mark.parametrize("kind", [Terminal, Notebook, io.StringIO, type(None)])
 def test_a_bar_shows_only_where_someone_watches(monkeypatch, enabled, kind):
-    monkeypatch.setattr("featbounds._progress.DELAY_SECONDS", 0)
+    monkeypatch.setattr("featbounds._core.progress.DELAY_SECONDS", 0)
     monkeypatch.setattr(sys, "stderr", kind())
     fb.show_progress(enabled)
     assert fb.learning_curve(FEATURES, LABELS).n_rows == 300
@@ -48,12 +48,12 @@ def test_threads_give_the_same_numbers(monkeypatch):
         return result.to_dict(), result.curve.error.tolist(), noise
 
     pools = []
-    monkeypatch.setattr(_pairs, "_STRIP_VALUES", 10_000)
+    monkeypatch.setattr(pairs, "_STRIP_VALUES", 10_000)
     with threadpool_limits(1):
         alone = numbers()
-        monkeypatch.setattr(_pairs, "_THREADED_ROWS", 0)
+        monkeypatch.setattr(pairs, "_THREADED_ROWS", 0)
         monkeypatch.setattr(
-            _pairs, "ThreadPoolExecutor", lambda n: pools.append(n) or ThreadPoolExecutor(3)
+            pairs, "ThreadPoolExecutor", lambda n: pools.append(n) or ThreadPoolExecutor(3)
         )
         assert numbers() == alone and len(pools) > 4
 

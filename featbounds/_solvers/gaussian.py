@@ -11,8 +11,8 @@ from scipy.optimize import brentq
 from scipy.special import expit, logit
 
 from featbounds import pac_bayes
-from featbounds._logistic import Objective, blocks, softmax
-from featbounds._types import Array
+from featbounds._core.types import Array
+from featbounds._solvers.logistic import Objective, blocks, softmax
 
 _SVD_VALUES = 3_000_000
 _SOFTMAX_SLOPE = 1.4  # softmax(1.4·s) is close to the chance that each of s + N(0, I) is largest

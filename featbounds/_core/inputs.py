@@ -11,11 +11,11 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from featbounds import _arguments, _cautions
-from featbounds._pairs import slices
-from featbounds._progress import progress
-from featbounds._results import ORIGIN, pick
-from featbounds._types import Array, Seed
+from featbounds._core import arguments, cautions
+from featbounds._core.pairs import slices
+from featbounds._core.progress import progress
+from featbounds._core.results import ORIGIN, pick
+from featbounds._core.types import Array, Seed
 
 _CHUNK_VALUES = 2**20
 _SMALLEST, _LARGEST = 1e-300, 1e300  # beyond these, a distance or its inverse can overflow
@@ -56,7 +56,7 @@ class Sample:
 
     @cached_property
     def cautions(self) -> tuple[str, ...]:
-        return tuple(_cautions.about_rows(self))
+        return tuple(cautions.about_rows(self))
 
     def guessing(self, balanced: bool = False) -> float:
         """The error of always answering the largest class."""
@@ -65,7 +65,7 @@ class Sample:
 
     def origin(self, errors: bool = False, balanced: bool = False, lowest: Any = None) -> dict:
         """The fields that every `Result` records. One that holds `errors` needs more cautions."""
-        more = _cautions.about_errors(self, balanced, lowest) if errors else ()
+        more = cautions.about_errors(self, balanced, lowest) if errors else ()
         return pick(self, f"{ORIGIN} columns", cautions=(*self.cautions, *more))
 
     def describe_class(self, code: Any) -> str:
@@ -80,7 +80,7 @@ class Sample:
     def budget(self, name: str, value: Any, spare: int = 1) -> int:
         """Check a number of labelled rows, which must leave `spare` of the rows over."""
         try:
-            return _arguments.count(name, value, most=self.n_rows - spare)
+            return arguments.count(name, value, most=self.n_rows - spare)
         except ValueError as error:
             if self.n_rows in (self.n_total, self.n_groups):
                 raise
@@ -109,7 +109,7 @@ def read_sample(
     `limit` is the most rows that the caller's method can hold.
     """
     table, (codes, classes) = _as_table(features), read_labels(labels)
-    n, random = len(table), _arguments.generator(rng)
+    n, random = len(table), arguments.generator(rng)
     members = np.arange(n) if groups is None else _encode("groups", groups)[0]
     for name, column in (("labels", codes), ("groups", members)):
         if len(column) != n:
@@ -119,12 +119,12 @@ def read_sample(
         raise ValueError(f"features must have at least 2 rows, got shape {table.shape}")
     if len(classes) > max(100, 0.9 * n):
         raise ValueError(f"labels look like ids: {len(classes):,} different values in {n:,} rows")
-    rows, n_groups, chooser = np.arange(n), None, _arguments.generator(random)
+    rows, n_groups, chooser = np.arange(n), None, arguments.generator(random)
     if groups is not None:
         rows = chooser.permutation(n)
         rows = np.sort(rows[np.unique(members[rows], return_index=True)[1]])
-        n_groups = _arguments.count("the number of groups", len(rows), least=2)
-    if max_rows is not None and _arguments.count("max_rows", max_rows, least=2) < len(rows):
+        n_groups = arguments.count("the number of groups", len(rows), least=2)
+    if max_rows is not None and arguments.count("max_rows", max_rows, least=2) < len(rows):
         rows = np.sort(chooser.choice(rows, int(max_rows), replace=False))
     if len(rows) > limit:
         raise ValueError(

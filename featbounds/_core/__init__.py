@@ -1,0 +1,1 @@
+"""What every public call shares: inputs, arguments, pairs, results, figures and progress."""

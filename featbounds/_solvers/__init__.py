@@ -1,0 +1,1 @@
+"""The numerical work behind the public calls: heads, the forecast and the matching."""

@@ -1,0 +1,1 @@
+"""What builds, runs and tests the book. None of it is installed with the package."""

@@ -1,0 +1,1 @@
+"""Execute, check and vary the chapters."""
