@@ -14,7 +14,8 @@ from typing import Any, TypeVar
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from featbounds._core.progress import one_blas_thread, progress
+from featbounds._core.progress import progress
+from featbounds._core.threads import one_blas_thread
 from featbounds._core.types import Array
 
 T = TypeVar("T")

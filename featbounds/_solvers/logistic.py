@@ -7,7 +7,8 @@ import numpy as np
 from scipy.optimize import minimize
 
 from featbounds._core.pairs import Pairs, slices
-from featbounds._core.progress import one_blas_thread, progress
+from featbounds._core.progress import progress
+from featbounds._core.threads import one_blas_thread
 from featbounds._core.types import Array
 
 Objective = Callable[[Array], tuple[float, Array]]

@@ -18,7 +18,7 @@ from scipy.special import softmax
 
 from featbounds import pac_bayes
 from featbounds._core import arguments
-from featbounds._core.progress import one_blas_thread
+from featbounds._core.threads import one_blas_thread
 from featbounds._core.types import Array
 from featbounds.lab.training import Adam, Network
 
