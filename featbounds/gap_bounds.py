@@ -3,6 +3,8 @@
 Each holds with probability 1 - δ over m independent examples, for all scorers of a class at
 once. The class, the features and the loss must be fixed before seeing the examples; to try k
 choices, pass δ/k. A bound above the loss's span says nothing, and is returned as it is.
+
+`n_scores` and `empirical` have no default, because a wrong guess would give too small a bound.
 """
 
 import math
@@ -28,9 +30,9 @@ def lipschitz_gap(
     rho: float,
     span: float,
     m: int,
+    n_scores: int,
+    empirical: bool,
     delta: float = 0.05,
-    n_scores: int = 1,
-    empirical: bool = False,
 ) -> float:
     """2ρ·R + C·√(ln(1/δ)/2m) for one score. With K scores, 2ρ becomes 2√2·Kρ.
 
@@ -39,13 +41,19 @@ def lipschitz_gap(
         rho: ρ, the loss's Lipschitz constant in the Euclidean norm of the scores.
         span: C, the length of an interval that holds every value of the loss.
         m: The size of the training set.
-        delta: The probability that the bound fails.
         n_scores: 1, or the number K of classes if each has its own score.
         empirical: True if R is the complexity on the training set itself. The last term is then
             3C·√(ln(2/δ)/2m), which pays for having measured it.
+        delta: The probability that the bound fails.
+
+    Returns:
+        An upper bound on the gap. It is proved in :doc:`/chapters/rademacher`.
 
     Example:
-        >>> lipschitz_gap(0.125, rho=2, span=3, m=8, delta=math.exp(-1))
+        >>> from math import exp
+        >>> from featbounds.gap_bounds import lipschitz_gap
+        >>> known = dict(m=8, n_scores=1, empirical=False, delta=exp(-1))
+        >>> lipschitz_gap(0.125, rho=2, span=3, **known)
         1.25
     """
     complexity = arguments.nonnegative("complexity", complexity)
@@ -64,19 +72,26 @@ def ramp_gap(
     complexity: float,
     *,
     m: int,
+    n_scores: int,
+    empirical: bool,
     beta: float = 1,
     delta: float = 0.05,
-    n_scores: int = 1,
-    empirical: bool = False,
 ) -> float:
     """The ramp loss's gap: 2β·R + √(ln(1/δ)/2m) for one score. With K scores, 2β becomes 4Kβ.
 
-    Added to the training ramp loss, it bounds the error. Arguments are as in `lipschitz_gap`.
+    Arguments are as in `lipschitz_gap`.
+
+    Returns:
+        An upper bound on the gap. Added to the training ramp loss, it bounds the error. It is
+        proved in :doc:`/chapters/rademacher`.
 
     Example:
-        >>> ramp_gap(0.125, m=8, delta=math.exp(-1))
+        >>> from math import exp
+        >>> from featbounds.gap_bounds import ramp_gap
+        >>> known = dict(m=8, empirical=False, delta=exp(-1))
+        >>> ramp_gap(0.125, n_scores=1, **known)
         0.5
-        >>> round(ramp_gap(0.125, m=8, delta=math.exp(-1), n_scores=3), 9)
+        >>> round(ramp_gap(0.125, n_scores=3, **known), 9)
         1.75
     """
     beta = arguments.positive("beta", beta)
@@ -94,7 +109,11 @@ def loss_constants(
     Hinge and logistic losses take one score, and cross-entropy one per class. For linear scorers
     `max_score` is WB.
 
+    Returns:
+        The two constants that `lipschitz_gap` asks for. See :doc:`/chapters/rademacher`.
+
     Example:
+        >>> from featbounds.gap_bounds import loss_constants
         >>> loss_constants("hinge", max_score=3)
         LossConstants(rho=1.0, span=4.0)
     """
@@ -115,7 +134,11 @@ def samples_needed(bound_at_one: float, *, gap: float) -> int:
 
     Every bound here has that form, if the complexity comes from a formula of `rademacher`.
 
+    Returns:
+        A number of examples, at least 1. See :doc:`/chapters/rademacher`.
+
     Example:
+        >>> from featbounds.gap_bounds import samples_needed
         >>> samples_needed(5, gap=0.25)
         400
     """

@@ -14,10 +14,14 @@ def margins(scores: ArrayLike, labels: ArrayLike) -> Array:
 
     Args:
         scores: Shape (n,) for one score, or (n, K) for one per class.
-        labels: With one score, 1 for the positive class and -1 or 0 for the other. With K
-            scores, the column of each row's class.
+        labels: With one score, 1 for the positive class, and for the other either -1 or 0
+            throughout. With K scores, the column of each row's class.
+
+    Returns:
+        Shape (n,): the margins, as :doc:`/chapters/setup` defines them.
 
     Example:
+        >>> from featbounds import margins
         >>> margins([0.5, 2.0], [1, -1])
         array([ 0.5, -2. ])
         >>> margins([[3.0, 1.0, 2.0]], [0])
@@ -33,7 +37,11 @@ def margins(scores: ArrayLike, labels: ArrayLike) -> Array:
 def ramp_loss(margin: ArrayLike, beta: float = 1) -> Array:
     """ℓ_β = min(1, max(0, 1 - β·margin)), elementwise.
 
+    Returns:
+        Losses from 0 to 1, in the shape of `margin`. See :doc:`/chapters/setup`.
+
     Example:
+        >>> from featbounds import ramp_loss
         >>> ramp_loss([-1, 0.25, 1], beta=2)
         array([1. , 0.5, 0. ])
     """
@@ -45,7 +53,11 @@ def zero_one_loss(scores: ArrayLike, labels: ArrayLike) -> Array:
 
     One score of exactly 0 predicts the negative class; tied scores predict the first column.
 
+    Returns:
+        Shape (n,): zeros and ones, whose mean is the error. See :doc:`/chapters/setup`.
+
     Example:
+        >>> from featbounds import zero_one_loss
         >>> zero_one_loss([0.0, 0.0, 0.3], [-1, 1, 1])
         array([0., 1., 0.])
     """
@@ -71,4 +83,9 @@ def _read(scores: ArrayLike, labels: ArrayLike) -> tuple[Array, Array]:
                 f"labels must be whole numbers from {allowed[0]} to {allowed[-1]} for scores of "
                 f"shape {values.shape}, got {label!r}"
             )
+    if -1 in classes and 0 in classes:
+        raise ValueError(
+            f"labels hold both -1 and 0, which one score would count as one class: got {classes}. "
+            "Give the positive class the label 1, or pass one score for each class"
+        )
     return values, np.array(classes, int)[codes]

@@ -7,14 +7,25 @@ from scipy.special import logsumexp
 
 from featbounds import gap_bounds, margins, rademacher, ramp_loss
 
-CONFIDENT = {"m": 50, "delta": math.exp(-1)}  # the deviation term is then 1/10
+CONFIDENT = {"m": 50, "delta": math.exp(-1), "empirical": False}  # the deviation term is 1/10
+ONE_SCORE = {"n_scores": 1, "empirical": False}
+
+
+@pytest.mark.parametrize(
+    ("given", "missing"), [("n_scores", "empirical"), ("empirical", "n_scores")]
+)
+def test_no_default_picks_the_smaller_bound(given, missing):
+    with pytest.raises(TypeError, match=missing):
+        gap_bounds.ramp_gap(0.1, m=10, **{given: ONE_SCORE[given]})
+    with pytest.raises(TypeError, match=missing):
+        gap_bounds.lipschitz_gap(0.1, rho=1, span=1, m=10, **{given: ONE_SCORE[given]})
 
 
 @pytest.mark.parametrize("span", [1, 4])
 def test_one_scorer_fails_rarely_but_would_with_half_the_bound(span):
     m, delta = 200, 0.02
     gaps = span * (0.5 - np.random.default_rng(0).binomial(m, 0.5, 20_000) / m)
-    bound = gap_bounds.lipschitz_gap(0, rho=0, span=span, m=m, delta=delta)
+    bound = gap_bounds.lipschitz_gap(0, rho=0, span=span, m=m, delta=delta, **ONE_SCORE)
     assert 0 < np.mean(gaps > bound) <= delta < np.mean(gaps > bound / 2)
 
 
@@ -25,7 +36,7 @@ def test_memorizing_needs_the_factor_two(empirical):
     m, points, beta, random = 2000, 200_000, 4, np.random.default_rng(0)
     gaps = np.array([1 - len(set(random.integers(points, size=m))) / points for _ in range(50)])
     bound, halved = (
-        gap_bounds.ramp_gap(share / beta, m=m, beta=beta, empirical=empirical)
+        gap_bounds.ramp_gap(share / beta, m=m, beta=beta, n_scores=1, empirical=empirical)
         for share in (1 / 2, 1 / 4)
     )
     assert np.all(gaps <= bound) and np.all(gaps > halved) and bound < 1.12 * gaps.min()
@@ -40,8 +51,10 @@ def test_linear_scorers_that_memorize_stay_within_the_bound(n_scores):
     margin = min(n_scores, 2) * lipschitz / np.sqrt(seen)
     gaps = (1 - ramp_loss(margin)) * (1 - seen / points)
     complexity = rademacher.classical_bound(lipschitz=lipschitz, max_norm=1, m=m)
-    assert np.all(gaps <= gap_bounds.ramp_gap(complexity, m=m, n_scores=n_scores))
-    assert np.all(gaps > gap_bounds.ramp_gap(complexity / 8, m=m, n_scores=n_scores))
+    assert np.all(gaps <= gap_bounds.ramp_gap(complexity, m=m, n_scores=n_scores, empirical=False))
+    assert np.all(
+        gaps > gap_bounds.ramp_gap(complexity / 8, m=m, n_scores=n_scores, empirical=False)
+    )
 
 
 @pytest.mark.parametrize("classes", [2, 3, 10])
@@ -57,7 +70,9 @@ def test_memorizing_many_classes_needs_the_factor_k(classes):
     gaps = (unseen - seen) * (1 - np.array(distinct) / points)
 
     def failures(bound, share, **loss):
-        return np.sum(gaps > bound(share * complexity, m=m, n_scores=classes, **loss))
+        return np.sum(
+            gaps > bound(share * complexity, m=m, n_scores=classes, empirical=False, **loss)
+        )
 
     assert failures(gap_bounds.ramp_gap, 1, beta=beta) == 0
     assert failures(gap_bounds.ramp_gap, 0.45, beta=beta) == trials
@@ -81,8 +96,8 @@ def test_the_ramp_is_the_general_bound_at_its_measured_slope():
 
 
 def test_a_measured_complexity_pays_three_deviations_at_half_the_delta():
-    measured = gap_bounds.ramp_gap(0, m=50, delta=0.1, empirical=True)
-    assert measured == pytest.approx(3 * gap_bounds.ramp_gap(0, m=50, delta=0.05))
+    measured = gap_bounds.ramp_gap(0, m=50, delta=0.1, n_scores=1, empirical=True)
+    assert measured == pytest.approx(3 * gap_bounds.ramp_gap(0, m=50, delta=0.05, **ONE_SCORE))
 
 
 @pytest.mark.parametrize("top", [0.4, 6])
@@ -109,7 +124,7 @@ def test_samples_needed_is_the_first_size_that_meets_the_gap(gap):
     def bound(m):
         linear = rademacher.classical_bound(lipschitz=3, max_norm=1, m=m)
         network = rademacher.network_bound(linear, budgets=[2], m=m, slope=0.25, at_zero=0.5)
-        return gap_bounds.ramp_gap(network, m=m, n_scores=4)
+        return gap_bounds.ramp_gap(network, m=m, n_scores=4, empirical=False)
 
     m = gap_bounds.samples_needed(bound(1), gap=gap)
     assert bound(m) <= gap and (m == 1 or gap < bound(m - 1))
@@ -127,8 +142,8 @@ def test_rounding_adds_no_example():
 @pytest.mark.parametrize(
     ("call", "message"),
     [
-        (lambda: gap_bounds.ramp_gap(0.1, m=10, delta=1), "delta.*1"),
-        (lambda: gap_bounds.ramp_gap(-0.1, m=10), "complexity.*-0.1"),
+        (lambda: gap_bounds.ramp_gap(0.1, m=10, delta=1, **ONE_SCORE), "delta.*1"),
+        (lambda: gap_bounds.ramp_gap(-0.1, m=10, **ONE_SCORE), "complexity.*-0.1"),
         (lambda: gap_bounds.loss_constants("square", max_score=1), "loss.*square"),
         (lambda: gap_bounds.loss_constants("hinge", max_score=1, n_scores=3), "n_scores.*3"),
         (lambda: gap_bounds.loss_constants("cross-entropy", max_score=1), "n_scores.*1"),

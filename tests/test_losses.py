@@ -39,11 +39,14 @@ def test_tied_scores_predict_the_first_column():
     [
         ([1.0, 2.0], [1, 2], "from -1 to 1.*got 2"),
         ([[1.0, 2.0]], [-1], "from 0 to 1.*got -1"),
+        ([1.0, 2.0], [-1, 0], "both -1 and 0"),
+        ([1.0, 2.0, 3.0], [-1, 0, 1], "both -1 and 0"),
         ([1.0, 2.0], ["a", "b"], "got 'a'"),
         ([1.0, 2.0], [1], r"\(2,\) and \(1,\)"),
         ([1.0, np.nan], [1, -1], "row 1"),
     ],
 )
 def test_bad_scores_and_labels_are_named(scores, labels, message):
-    with pytest.raises(ValueError, match=message):
-        fb.margins(scores, labels)
+    for function in (fb.margins, fb.zero_one_loss):
+        with pytest.raises(ValueError, match=message):
+            function(scores, labels)
