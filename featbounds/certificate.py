@@ -8,12 +8,13 @@ import numpy as np
 
 from featbounds import pac_bayes
 from featbounds._core import arguments
-from featbounds._core.inputs import Sample, name_labels, read_features, read_sample
+from featbounds._core.inputs import name_labels, read_features
 from featbounds._core.results import Result, promise, round_up
+from featbounds._core.sample import Sample, read_sample
 from featbounds._core.types import Array, ArrayLike, Seed
 from featbounds._solvers import gaussian
-from featbounds._solvers.logistic import Frame, descend, logistic_objective
-from featbounds.head import Head, answer
+from featbounds._solvers.logistic import Frame, Objective, answer, descend, logistic_objective
+from featbounds.head import Head
 
 __all__ = ["Certificate", "certify"]
 
@@ -170,16 +171,14 @@ def certify_sample(sample: Sample, delta: float, prior_share: float = _PRIOR_SHA
     weights, learnable, bound_delta = start, labels >= 0, (1 - _SIMULATION_SHARE) * delta
     if learnable.any():
         rows = slice(None) if learnable.all() else learnable
-        objective = gaussian.bound_objective(
-            units[rows], labels[rows], prior, narrowing, bound_delta
-        )
+        objective = _bound_objective(units[rows], labels[rows], prior, narrowing, bound_delta)
         weights = descend(objective, start, steps=20)
 
     draws = min(_MOST_DRAWS, math.ceil(_MOST_SCORES / (m * len(weights))))
     drawn = gaussian.answers(weights, units, draws, random)
     error = sum(int(np.sum(answers != labels[block])) for block, answers in drawn) / (m * draws)
     at_most = pac_bayes.sampling_bound(error, n=m * draws, delta=_SIMULATION_SHARE * delta)
-    kl = gaussian.divergence(weights, prior, narrowing)
+    kl = _divergence(weights, prior, narrowing)
     shared = {"delta": delta, "m": m, "guess_error": sample.guessing(), **sample.origin(True)}
     shared["classes"] = tuple(sample.classes[code] for code in known)
 
@@ -206,3 +205,21 @@ def certify_sample(sample: Sample, delta: float, prior_share: float = _PRIOR_SHA
         _drawn=head,
         **shared,
     )
+
+
+def _divergence(weights: Array, prior: Array, narrowing: gaussian.Narrowing) -> float:
+    """KL(Q‖P), where Q draws (weights + Z)·A and P draws prior + Z."""
+    each_class = pac_bayes.narrowing_kl(narrowing.ratios) if len(narrowing.ratios) else 0.0
+    return pac_bayes.gaussian_kl(narrowing(weights) - prior) + len(weights) * each_class
+
+
+def _bound_objective(
+    units: Array, labels: Array, prior: Array, narrowing: gaussian.Narrowing, delta: float
+) -> Objective:
+    """A smooth stand-in for the bound on these rows, as a function of the posterior's mean."""
+
+    def bound(error: float, mean: Array) -> float:
+        kl = _divergence(mean, prior, narrowing)
+        return pac_bayes.risk_bound(error, kl=kl, m=len(labels), delta=delta)
+
+    return gaussian.bound_objective(units, labels, prior, narrowing, bound)

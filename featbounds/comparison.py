@@ -10,8 +10,8 @@ import numpy as np
 from featbounds import neighbours
 from featbounds._core import arguments
 from featbounds._core.figures import PALETTE, drawing, literal
-from featbounds._core.inputs import Sample, read_sample
 from featbounds._core.results import ORIGIN, Summary, Table, counted, pick, plain
+from featbounds._core.sample import Sample, read_sample
 from featbounds._core.types import Array, ArrayLike, Seed
 from featbounds._solvers.forecast import default_budgets
 from featbounds.neighbours import HEADS, ROW_LIMIT, Kind, LearningCurve, Z

@@ -11,8 +11,8 @@ from bisect import bisect_left, bisect_right
 import numpy as np
 
 from featbounds._core import arguments
-from featbounds._core.inputs import Sample, read_sample
 from featbounds._core.pairs import Pairs
+from featbounds._core.sample import Sample, read_sample
 from featbounds._core.types import Array, ArrayLike, Seed
 
 __all__ = ["covering_bound", "fixed_scorer_bound", "miss_probability", "neighbour_radius"]

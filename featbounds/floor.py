@@ -8,9 +8,9 @@ from typing import Any, Literal
 import numpy as np
 
 from featbounds._core import arguments
-from featbounds._core.inputs import Sample, read_sample
 from featbounds._core.pairs import Pairs
 from featbounds._core.results import Result
+from featbounds._core.sample import Sample, read_sample
 from featbounds._core.types import Array, ArrayLike, Seed
 from featbounds._solvers.matching import round_losses, solve
 from featbounds.losses import margins, ramp_loss

@@ -9,9 +9,9 @@ from scipy import special
 
 from featbounds._core import arguments
 from featbounds._core.figures import BLUE, RED, drawing
-from featbounds._core.inputs import Sample, read_sample
 from featbounds._core.pairs import ALL, Pairs
 from featbounds._core.results import Result
+from featbounds._core.sample import Sample, read_sample
 from featbounds._core.types import Array, ArrayLike, Seed
 
 __all__ = ["Band", "Geometry", "Intervals", "measure"]

@@ -8,10 +8,11 @@ from scipy.special import betaincinv
 
 from featbounds import pac_bayes
 from featbounds._core import arguments
-from featbounds._core.inputs import Sample, name_labels, read_features, read_sample
+from featbounds._core.inputs import name_labels, read_features
 from featbounds._core.results import Result, promise, round_up
+from featbounds._core.sample import Sample, read_sample
 from featbounds._core.types import Array, ArrayLike, Seed
-from featbounds._solvers.logistic import Trainer, blocks
+from featbounds._solvers.logistic import Trainer, answer
 
 __all__ = ["Head", "fit_head"]
 
@@ -121,9 +122,3 @@ def head_of_sample(sample: Sample, delta: float, balanced: bool, holdout: float 
     shared = {"guess_error": sample.guessing(balanced), "delta": delta, **origin}
     shared |= {"classes": tuple(sample.classes[c] for c in known), "balanced": bool(balanced)}
     return Head(weights=weights, biases=biases, bound=bound, error=error, m=m, **shared)
-
-
-def answer(weights: Array, biases: Array | float, rows: Array) -> Array:
-    """For each row, the position of its highest score."""
-    scores = (rows[block] @ weights.T + biases for block in blocks(len(rows), len(weights)))
-    return np.concatenate([block.argmax(axis=1) for block in scores])

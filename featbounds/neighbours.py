@@ -7,9 +7,9 @@ import numpy as np
 
 from featbounds._core import arguments
 from featbounds._core.figures import drawing
-from featbounds._core.inputs import Sample, read_sample
 from featbounds._core.pairs import Pairs
 from featbounds._core.results import Result
+from featbounds._core.sample import Sample, read_sample
 from featbounds._core.types import Array, ArrayLike, Seed
 from featbounds._solvers.forecast import default_budgets, forecast
 

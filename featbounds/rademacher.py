@@ -10,9 +10,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from featbounds._core import arguments
-from featbounds._core.inputs import count_rows, read_sample
+from featbounds._core.inputs import count_rows
 from featbounds._core.progress import progress
 from featbounds._core.results import Result
+from featbounds._core.sample import read_sample
 from featbounds._core.types import Array, ArrayLike, Seed
 from featbounds.geometry import measure_sample
 

@@ -7,7 +7,6 @@ import numpy as np
 
 from featbounds._core import arguments
 from featbounds._core.figures import BLUE, GREEN, GREY, RED, drawing
-from featbounds._core.inputs import Sample, read_sample
 from featbounds._core.results import (
     ORIGIN,
     Summary,
@@ -18,6 +17,7 @@ from featbounds._core.results import (
     plain,
     round_up,
 )
+from featbounds._core.sample import Sample, read_sample
 from featbounds._core.types import Array, ArrayLike, Seed
 from featbounds.certificate import Certificate, certify_sample
 from featbounds.comparison import LABELS_PER_CLASS, few_labels

@@ -6,10 +6,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.special import softmax
 
-from featbounds._core.inputs import Sample, convert, read_sample
+from featbounds._core.inputs import convert
 from featbounds._core.pairs import Pairs, slices
 from featbounds._core.progress import progress
 from featbounds._core.results import Result, Table, as_text, counted
+from featbounds._core.sample import Sample, read_sample
 from featbounds._core.types import Array, ArrayLike, Seed
 from featbounds._solvers.logistic import Trainer
 
@@ -98,12 +99,13 @@ def check_labels(
 
 def check_sample(sample: Sample, rows: Array) -> LabelCheck:
     """`check_labels` for these rows of the input, with the sample as the judges' teacher."""
-    labels, order = sample.all_labels, sample.stream().permutation(sample.n_rows)
+    labels, order = sample.given.labels, sample.stream().permutation(sample.n_rows)
     trainer = Trainer(sample.features, sample.labels, order)
+    groups = np.arange(sample.n_total) if sample.given.groups is None else sample.given.groups
     # Deal each class out over the folds. A row shares its group's fold.
     folds, dealt = np.arange(sample.n_total), order[np.argsort(sample.labels[order], kind="stable")]
-    folds[sample.all_groups[sample.rows[dealt]]] = np.arange(sample.n_rows)
-    folds = folds[sample.all_groups] % _FOLDS
+    folds[groups[sample.rows[dealt]]] = np.arange(sample.n_rows)
+    folds = folds[groups] % _FOLDS
     (scores, votes), rivals = np.full((2, sample.n_total), np.nan), np.zeros(sample.n_total, int)
     for fold in range(_FOLDS):
         seen, judged = order[folds[sample.rows[order]] != fold], rows[folds[rows] == fold]
@@ -112,7 +114,7 @@ def check_sample(sample: Sample, rows: Array) -> LabelCheck:
         shares, voters = np.bincount(taught) / len(seen), trainer.units[seen[:_VOTERS]].astype("f4")
         for block in progress(slices(len(judged), 128), f"checking labels, part {fold + 1}"):
             at = judged[block]
-            units = trainer.frame(convert(sample.table, at, sample.normalize))
+            units = trainer.frame(convert(sample.given.table, at, sample.normalize))
             head = softmax(units @ weights.T, axis=1) / shares
             support = np.sqrt(head * _vote(units, voters, taught, shares)) + 1e-300
             own = known == labels[at, None]

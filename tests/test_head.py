@@ -5,7 +5,7 @@ from scipy.stats import binom, binomtest, entropy, norm
 from sklearn.linear_model import LogisticRegressionCV
 
 import featbounds as fb
-from featbounds._core.inputs import read_sample
+from featbounds._core.sample import read_sample
 
 
 def two_normals(random, n, share=0.5):

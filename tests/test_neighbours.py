@@ -6,7 +6,7 @@ from scipy.spatial.distance import cdist
 from sklearn.neighbors import KNeighborsClassifier
 
 import featbounds as fb
-from featbounds._core.inputs import read_sample
+from featbounds._core.sample import read_sample
 from featbounds.neighbours import rank_sample
 
 

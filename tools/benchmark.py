@@ -29,7 +29,7 @@ from sklearn.model_selection import ShuffleSplit, cross_val_predict, learning_cu
 from threadpoolctl import threadpool_limits
 
 import featbounds as fb
-from featbounds._core.inputs import read_sample
+from featbounds._core.sample import read_sample
 from featbounds._core.types import Array
 
 ROWS, RADII, STRIP = 20_000, 64, 512

@@ -1,9 +1,7 @@
 """The one boundary between a user's features and labels and the rest of the package."""
 
 import math
-from copy import deepcopy
 from dataclasses import dataclass
-from functools import cached_property
 from numbers import Real
 from reprlib import repr as brief
 from typing import Any
@@ -11,142 +9,53 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from featbounds._core import arguments, cautions
 from featbounds._core.pairs import slices
 from featbounds._core.progress import progress
-from featbounds._core.results import ORIGIN, pick
-from featbounds._core.types import Array, Seed
+from featbounds._core.types import Array
 
 _CHUNK_VALUES = 2**20
-_SMALLEST, _LARGEST = 1e-300, 1e300  # beyond these, a distance or its inverse can overflow
-_SPREAD = 1e120
 
 
 @dataclass(frozen=True, eq=False)
-class Sample:
-    """Checked rows, which the rest of the package trusts."""
+class Given:
+    """All of a user's rows, checked but not converted."""
 
-    features: Array  # (n, f) finite float64, a private copy
+    table: Array  # (n, f) finite numbers of any type: perhaps a memory map
     labels: Array  # (n,) positions in `classes`
-    classes: tuple[Any, ...]  # the distinct labels of all the input's rows, sorted
-    rows: Array  # (n,) each row's position in the input, ascending
-    table: Array  # all the input's rows, checked but not converted: perhaps a memory map
-    all_labels: Array
-    all_groups: Array  # without `groups=`, each row is a group
-    normalize: bool
-    n_groups: int | None
+    classes: tuple[Any, ...]  # the distinct labels, sorted
+    groups: Array | None  # (n,) the groups, numbered from 0 with none left out
     columns: tuple[Any, ...] | None
-    _random: np.random.Generator
-
-    def stream(self) -> np.random.Generator:
-        """The same stream at each call, so that a report's parts equal the single calls."""
-        return deepcopy(self._random)
-
-    @property
-    def n_rows(self) -> int:
-        return len(self.rows)
-
-    @property
-    def n_total(self) -> int:
-        return len(self.all_labels)
-
-    @cached_property
-    def sizes(self) -> Array:
-        return np.bincount(self.labels, minlength=len(self.classes))
-
-    @cached_property
-    def cautions(self) -> tuple[str, ...]:
-        return tuple(cautions.about_rows(self))
-
-    def guessing(self, balanced: bool = False) -> float:
-        """The error of always answering the largest class."""
-        right = 1 / np.count_nonzero(self.sizes) if balanced else self.sizes.max() / self.n_rows
-        return float(1 - right)
-
-    def origin(self, errors: bool = False, balanced: bool = False, lowest: Any = None) -> dict:
-        """The fields that every `Result` records. One that holds `errors` needs more cautions."""
-        more = cautions.about_errors(self, balanced, lowest) if errors else ()
-        return pick(self, f"{ORIGIN} columns", cautions=(*self.cautions, *more))
-
-    def describe_class(self, code: Any) -> str:
-        """How many rows a class has, and how many of them the sampling kept."""
-        total = np.count_nonzero(self.all_labels == code)
-        text = f"The label {brief(self.classes[code])} is on {total:,} of the {self.n_total:,} rows"
-        if self.n_rows < self.n_total:
-            cause = "groups" if self.n_rows == self.n_groups else f"max_rows={self.n_rows}"
-            text += f", and the sample for {cause} kept {self.sizes[code]}"
-        return text
-
-    def budget(self, name: str, value: Any, spare: int = 1) -> int:
-        """Check a number of labelled rows, which must leave `spare` of the rows over."""
-        try:
-            return arguments.count(name, value, most=self.n_rows - spare)
-        except ValueError as error:
-            if self.n_rows in (self.n_total, self.n_groups):
-                raise
-            raise ValueError(f"{error}; the upper limit follows max_rows={self.n_rows}") from None
-
-    def require_two_classes(self, purpose: str) -> None:
-        if np.ptp(self.labels) == 0:
-            only, lost = brief(self.classes[self.labels[0]]), self.sizes.argmin()
-            raise ValueError(
-                f"{purpose} needs at least two classes, but every row used has the label {only}"
-                + (f". {self.describe_class(lost)}" if len(self.classes) > 1 else "")
-            )
+    normalize: bool
 
 
-def read_sample(
-    features: Any,
-    labels: Any,
-    normalize: bool,
-    max_rows: int | None,
-    groups: Any = None,
-    rng: Seed = 0,
-    limit: float = math.inf,
-) -> Sample:
-    """Check every row, and convert only those that will be used.
-
-    `limit` is the most rows that the caller's method can hold.
-    """
+def read_given(features: Any, labels: Any, *, groups: Any, normalize: bool) -> Given:
+    """Check every row of the features, the labels and the groups."""
     table, (codes, classes) = _as_table(features), read_labels(labels)
-    n, random = len(table), arguments.generator(rng)
-    members = np.arange(n) if groups is None else _encode("groups", groups)[0]
+    n = len(table)
+    members = None if groups is None else read_groups(groups)
     for name, column in (("labels", codes), ("groups", members)):
-        if len(column) != n:
+        if column is not None and len(column) != n:
             shapes = f"{table.shape} and {column.shape}"
             raise ValueError(f"features and {name} differ in length: shapes {shapes}")
     if n < 2:
         raise ValueError(f"features must have at least 2 rows, got shape {table.shape}")
     if len(classes) > max(100, 0.9 * n):
         raise ValueError(f"labels look like ids: {len(classes):,} different values in {n:,} rows")
-    rows, n_groups, chooser = np.arange(n), None, arguments.generator(random)
-    if groups is not None:
-        rows = chooser.permutation(n)
-        rows = np.sort(rows[np.unique(members[rows], return_index=True)[1]])
-        n_groups = arguments.count("the number of groups", len(rows), least=2)
-    if max_rows is not None and arguments.count("max_rows", max_rows, least=2) < len(rows):
-        rows = np.sort(chooser.choice(rows, int(max_rows), replace=False))
-    if len(rows) > limit:
-        raise ValueError(
-            f"this method holds at most {limit:,} rows, but max_rows={max_rows} asks for "
-            f"{len(rows):,}; pass max_rows={limit} or less to use a uniform sample"
-        )
     _check_values(table, normalize)
-    values = convert(table, rows, normalize)
-    sizes = np.maximum(values.max(axis=1), -values.min(axis=1))
-    if sizes.max() > _LARGEST or 0 < sizes.max() < _SMALLEST:
-        raise ValueError(
-            f"the largest feature, in row {rows[sizes.argmax()]}, has size {sizes.max():.3g}, but "
-            f"distances need it between {_SMALLEST:g} and {_LARGEST:g}; rescale or drop such rows"
-        )
-    if sizes.any() and sizes.max() / _SPREAD > np.median(sizes[sizes > 0]):
-        raise ValueError(
-            f"features row {rows[sizes.argmax()]} has size {sizes.max():.3g}, over {_SPREAD:g} "
-            "times a typical row's, so the other distances would round to 0; drop such rows"
-        )
     names = _names(features) if len(_names(features)) == table.shape[1] else None
-    whole = table, codes, members, bool(normalize)
-    return Sample(values, codes[rows], classes, rows, *whole, n_groups, names, random)
+    return Given(
+        table=table,
+        labels=codes,
+        classes=classes,
+        groups=members,
+        columns=names,
+        normalize=bool(normalize),
+    )
+
+
+def read_groups(groups: Any) -> Array:
+    """Each row's group, numbered from 0."""
+    return _encode("groups", groups)[0]
 
 
 def count_rows(features: Any) -> int:

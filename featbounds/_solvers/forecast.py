@@ -2,11 +2,10 @@
 
 import numpy as np
 
-from featbounds._core.inputs import Sample
 from featbounds._core.progress import progress
+from featbounds._core.sample import Sample
 from featbounds._core.types import Array
-from featbounds._solvers.logistic import Trainer
-from featbounds.head import answer
+from featbounds._solvers.logistic import Trainer, answer
 
 
 def default_budgets(sample: Sample) -> Array:

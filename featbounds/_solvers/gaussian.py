@@ -3,14 +3,13 @@
 A bound holds for every posterior, so the training here affects only how small it is.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
 from scipy.optimize import brentq
 from scipy.special import expit, logit
 
-from featbounds import pac_bayes
 from featbounds._core.types import Array
 from featbounds._solvers.logistic import Objective, blocks, softmax
 
@@ -53,12 +52,6 @@ class Narrowing:
             units[block] = rows / np.linalg.norm(rows, axis=1, keepdims=True)
 
 
-def divergence(weights: Array, prior: Array, narrowing: Narrowing) -> float:
-    """KL(Q‖P), where Q draws (weights + Z)·A and P draws prior + Z."""
-    each_class = pac_bayes.narrowing_kl(narrowing.ratios) if len(narrowing.ratios) else 0.0
-    return pac_bayes.gaussian_kl(narrowing(weights) - prior) + len(weights) * each_class
-
-
 def draw(weights: Array, prior: Array, narrowing: Narrowing, noise: Array) -> tuple[Array, float]:
     """The head from Q for this standard Gaussian noise, and ln of Q's density over P's at it."""
     head, log_volume = narrowing(weights + noise), len(weights) * np.log(narrowing.ratios).sum()
@@ -78,9 +71,16 @@ def answers(
 
 
 def bound_objective(
-    units: Array, labels: Array, prior: Array, narrowing: Narrowing, delta: float
+    units: Array,
+    labels: Array,
+    prior: Array,
+    narrowing: Narrowing,
+    bound: Callable[[float, Array], float],
 ) -> Objective:
-    """m times the PAC-Bayes bound, with a softmax standing in for the chance of a right answer."""
+    """m times the PAC-Bayes bound, with a softmax standing in for the chance of a right answer.
+
+    `bound(q, mean)` is the p that solves m·kl(q‖p) = KL + constant, for the posterior at `mean`.
+    """
     m = len(labels)
 
     def objective(mean: Array) -> tuple[float, Array]:
@@ -90,7 +90,7 @@ def bound_objective(
             right += chance.sum()
             gradient += (slopes * chance) @ units[block]
         q = float(np.clip(1 - right / m, 1e-12, 1 - 1e-12))
-        p = pac_bayes.risk_bound(q, kl=divergence(mean, prior, narrowing), m=m, delta=delta)
+        p = bound(q, mean)
         p = min(p, 1 - 1e-13)
         # Differentiate m·kl(q‖p) = KL + constant, and solve for the change in p.
         pull = (logit(p) - logit(q)) * _SOFTMAX_SLOPE * gradient

@@ -141,6 +141,12 @@ def softmax(weights: Array, units: Array, labels: Array) -> Iterator[tuple[slice
         yield block, scores[own] - np.log(total), slopes
 
 
+def answer(weights: Array, biases: Array | float, rows: Array) -> Array:
+    """For each row, the position of its highest score."""
+    scores = (rows[block] @ weights.T + biases for block in blocks(len(rows), len(weights)))
+    return np.concatenate([block.argmax(axis=1) for block in scores])
+
+
 def blocks(n: int, width: int) -> list[slice]:
     """Runs of rows that stay in the processor's cache."""
     return slices(n, max(128, 2**17 // width))

@@ -5,7 +5,7 @@ import pytest
 from sklearn.datasets import load_digits, make_moons
 
 import featbounds as fb
-from featbounds._core.inputs import read_sample
+from featbounds._core.sample import read_sample
 
 RATES = {
     "report": fb.report,

@@ -4,6 +4,7 @@ from scipy.stats import multivariate_normal, norm
 
 from featbounds._solvers import gaussian
 from featbounds._solvers.logistic import Frame, logistic_objective
+from featbounds.certificate import _bound_objective
 
 
 @pytest.fixture
@@ -20,7 +21,7 @@ def test_gradients_match_finite_differences(problem, numeric_gradient):
     for objective in (
         logistic_objective(units, labels, 0.7),
         logistic_objective(units, labels, np.arange(5.0), shares=1.0 + labels),
-        gaussian.bound_objective(units, labels, prior, narrowing, 0.05),
+        _bound_objective(units, labels, prior, narrowing, 0.05),
     ):
         numeric = numeric_gradient(lambda f=objective: f(weights)[0], weights)
         np.testing.assert_allclose(objective(weights)[1], numeric, atol=1e-5)
