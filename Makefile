@@ -24,10 +24,10 @@ book: figures  ## Execute every chapter and build _build/html
 pdf: tex figures  ## Execute every chapter and typeset _build/run/book.pdf
 	rm -rf _build/latex
 	BOOK_EXECUTED=_build/run $(BUILD) --builder latex
-	$(BIN)/python tools/typeset.py _build/latex _build/run/book.pdf
+	$(BIN)/python tools/book/pdf/typeset.py _build/latex _build/run/book.pdf
 
-tex:
-	@$(PYTHON) tools/typeset.py
+tex: $(READY)
+	@$(BIN)/python tools/book/pdf/typeset.py
 
 test: $(READY)  ## Unit tests, doctests, nbval and the browser tests
 	$(PYTEST) -rs $(NBVAL) $(NOTEBOOKS) tests featbounds
@@ -35,7 +35,7 @@ test: $(READY)  ## Unit tests, doctests, nbval and the browser tests
 test-oldest:  ## Unit tests and doctests at the lower bounds in pyproject.toml (Python 3.11)
 	$(PYTHON) -m venv .venv-oldest
 	.venv-oldest/bin/pip install --quiet -r $(LOCKS)/oldest.txt -e .
-	.venv-oldest/bin/pytest --ignore tests/book
+	.venv-oldest/bin/pytest --ignore tests/book --ignore tests/tools
 
 nbval: $(READY)  ## Compare the chapters with their stored outputs
 	$(PYTEST) $(NBVAL) $(NOTEBOOKS)

@@ -18,11 +18,11 @@ html:
 
 latex:
   latex_engine: xelatex
-  use_jupyterbook_latex: false  # tools/publishing/latex.py arranges the book
+  use_jupyterbook_latex: false  # tools/book/pdf arranges the book
   latex_documents:
     targetname: book.tex
 
-launch_buttons:  # tools/publishing/downloads.py adds them, for the reader's edition
+launch_buttons:  # tools/book/site/downloads.py adds them, for the reader's edition
   binderhub_url: ""
   colab_url: ""
 
@@ -31,18 +31,17 @@ sphinx:
   extra_extensions:
     - sphinx.ext.autodoc
     - sphinx.ext.napoleon
-    - sphinx_proof
     - sphinx_exercise
     - sphinx-mathjax-offline
   local_extensions:
-    book_extension: tools/
-    lookup_extension: tools/
+    tools.book: .
   config:
     autodoc_member_order: bysource
     autodoc_typehints: none
     napoleon_use_ivar: true
     napoleon_attr_annotations: false
     default_role: literal
+    bibtex_default_style: by-surname
     bibtex_reference_style: author_year
     myst_dmath_double_inline: true
     nb_render_markdown_format: myst
@@ -51,7 +50,5 @@ sphinx:
     nb_merge_streams: true
     nb_code_prompt_show: Show the code
     nb_code_prompt_hide: Hide the code
-    html_static_path: [tools/static]
-    html_css_files: [book.css]
     html_theme_options:
       navbar_persistent: []  # with the default, the menu button does nothing

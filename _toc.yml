@@ -41,10 +41,8 @@ parts:
   - caption: Reference
     chapters:
       - file: chapters/teaching
-      - file: chapters/results
       - file: chapters/glossary
       - file: chapters/notation
-      - file: chapters/term-index
       - file: chapters/ledger
       - file: chapters/api
       - file: chapters/lab

@@ -27,8 +27,8 @@ def test_menu_leads_to_a_chapter(visit):
     page = visit("references")
     if page.viewport_size["width"] < 600:
         page.locator("button.primary-toggle:visible").click()
-    page.locator(".bd-docs-nav a[href='results.html']:visible").click()
-    expect(page).to_have_url(re.compile("results.html$"))
+    page.locator(".bd-docs-nav a[href='glossary.html']:visible").click()
+    expect(page).to_have_url(re.compile("glossary.html$"))
 
 
 @on_a_phone

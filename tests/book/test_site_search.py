@@ -7,6 +7,8 @@ from urllib.parse import quote
 import pytest
 from playwright.sync_api import expect
 
+from tests.editions import page_of
+
 on_a_desktop = pytest.mark.parametrize("visit", ["desktop"], indirect=True)
 
 FIRST_THREE = """(queries) => Promise.all(
@@ -36,18 +38,16 @@ def place_of(chapter, entry, otherwise):
 
 
 @on_a_desktop
-def test_every_result_is_found_by_its_number_and_by_its_title(visit):
-    page = visit("results")
-    boxes = page.locator("#by-chapter li > p").evaluate_all(
-        """(lines) => lines.map(({ children: [link, title] }) =>
-          [link.textContent, title.querySelector(".math") ? "" : title.textContent, link.hash])"""
-    )
-    assert len(boxes) > 60
+def test_every_result_is_found_by_its_number_and_by_its_title(visit, html):
     wanted = {}
-    for number, title, anchor in boxes:
-        for query in filter(None, (number, title)):
-            wanted.setdefault(query, []).append(f"{anchor}$")
-    assert missed(page, wanted) == {}
+    for path in html.glob("chapters/*.html"):
+        for box in page_of(html, path.stem).select(".result"):
+            title = box.select_one(".admonition-title")
+            number, _, name = title.text.strip().removesuffix(")").partition(" (")
+            for query in filter(None, (number.strip(), "" if title.select(".math") else name)):
+                wanted.setdefault(query, []).append(f"#{box['id']}$")
+    assert len(wanted) > 60
+    assert missed(visit("references"), wanted) == {}
 
 
 @on_a_desktop

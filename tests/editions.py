@@ -1,0 +1,29 @@
+"""Ways to read a built site's pages and notebooks."""
+
+import re
+
+import nbformat
+from bs4 import BeautifulSoup
+from markdown_it import MarkdownIt
+
+
+def read(site, name):
+    return nbformat.read(site / f"notebooks/{name}.ipynb", as_version=4)
+
+
+def text_of(notebook):
+    return "\n\n".join(cell.source for cell in notebook.cells if cell.cell_type == "markdown")
+
+
+def code_of(notebook):
+    return [cell for cell in notebook.cells if cell.cell_type == "code"]
+
+
+def page_of(site, name):
+    return BeautifulSoup((site / f"chapters/{name}.html").read_text("utf-8"), "html.parser")
+
+
+def rendered(notebook):
+    """The text as a plain Markdown reader shows it, with each formula left out."""
+    text = re.sub(r"\$\$.*?\$\$|(?<!\\)\$.*?\$", "FORMULA", text_of(notebook))
+    return BeautifulSoup(MarkdownIt().enable("table").render(text), "html.parser")

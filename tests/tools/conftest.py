@@ -1,0 +1,1 @@
+from tests.sites import *  # noqa: F403
