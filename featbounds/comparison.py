@@ -9,6 +9,7 @@ import numpy as np
 
 from featbounds import neighbours
 from featbounds._core import arguments
+from featbounds._core.containers import check_order
 from featbounds._core.figures import PALETTE, drawing, literal
 from featbounds._core.results import ORIGIN, Summary, Table, counted, pick, plain
 from featbounds._core.sample import Sample, read_sample
@@ -181,6 +182,7 @@ def compare(
             "features must be a dict with at least one entry, such as {'name': array}, "
             f"got {'an empty' if isinstance(features, Mapping) else 'a'} {type(features).__name__}"
         )
+    check_order({f"encoder {name!r}": table for name, table in features.items()})
     arguments.choice("head", head, HEADS)
     curves, deviations, seed = {}, {}, int(arguments.generator(rng).integers(2**63))
     own: dict[str, list[str]] = {}  # the encoders that each caution is about

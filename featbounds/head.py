@@ -8,7 +8,8 @@ from scipy.special import betaincinv
 
 from featbounds import pac_bayes
 from featbounds._core import arguments
-from featbounds._core.inputs import name_labels, read_features
+from featbounds._core.inputs import read_features
+from featbounds._core.labels import name_labels
 from featbounds._core.results import Result, promise, round_up
 from featbounds._core.sample import Sample, read_sample
 from featbounds._core.types import Array, ArrayLike, Seed

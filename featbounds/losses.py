@@ -3,7 +3,8 @@
 import numpy as np
 
 from featbounds._core import arguments
-from featbounds._core.inputs import read_labels
+from featbounds._core.containers import as_array, check_order
+from featbounds._core.labels import read_labels
 from featbounds._core.types import Array, ArrayLike
 
 __all__ = ["margins", "ramp_loss", "zero_one_loss"]
@@ -67,7 +68,8 @@ def zero_one_loss(scores: ArrayLike, labels: ArrayLike) -> Array:
 
 
 def _read(scores: ArrayLike, labels: ArrayLike) -> tuple[Array, Array]:
-    values = np.asarray(scores, float)
+    check_order({"scores": scores, "labels": labels})
+    values = as_array("scores", scores).astype(float, copy=False)
     codes, classes = read_labels(labels)
     if values.ndim not in (1, 2) or values.shape[1:] == (1,) or len(values) != len(codes):
         raise ValueError(

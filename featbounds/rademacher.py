@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from featbounds._core import arguments
-from featbounds._core.inputs import count_rows
+from featbounds._core.inputs import read_table
 from featbounds._core.progress import progress
 from featbounds._core.results import Result
 from featbounds._core.sample import read_sample
@@ -216,7 +216,7 @@ def linear_complexity(
     lipschitz = arguments.positive("lipschitz", lipschitz)
     draws = arguments.count("draws", draws, least=2)
     random = arguments.generator(rng)
-    one_class = np.zeros(count_rows(features), int)
+    one_class = np.zeros(len(read_table(features)[0]), int)
     sample = read_sample(features, one_class, normalize, max_rows, groups, random)
     m = sample.n_rows if m is None else arguments.count("m", m)
     # Work in units of a power of two: no digit changes, and no square overflows.

@@ -44,18 +44,6 @@ class TensorThatRequiresGrad:
         raise RuntimeError("Can't call numpy() on Tensor that requires grad.")
 
 
-class ArrowLabelsWithANull:
-    """As in a dictionary-encoded Arrow column, NumPy sees another label in place of the null."""
-
-    null_count = 1
-
-    def to_pylist(self):
-        return ["cat", "cat", None, "dog"]
-
-    def __array__(self, *args, **kwargs):
-        return np.array(["cat", "cat", "dog", "dog"])
-
-
 @pytest.mark.parametrize(
     ("rows", "dtype", "radii", "close"),
     [
@@ -79,7 +67,7 @@ def test_no_close_pair_leaves_alignment_undefined():
     assert fb.loss_floor(X, Y, lipschitz=2).pairwise == 0
 
 
-@pytest.mark.filterwarnings("ignore:the labels 1 and")
+@pytest.mark.filterwarnings("ignore:.*one class")
 def test_any_spelling_of_the_labels_gives_one_result(call):
     spellings = [
         [0, 0, 7, 7],
@@ -89,7 +77,8 @@ def test_any_spelling_of_the_labels_gives_one_result(call):
         [False, False, True, True],
         np.array([1.0, 1.0, 2.0, 2.0]),
         [0.5, 0.5, 1.5, 1.5],
-        [1, 1, "1", "1"],
+        [0, "0", "1", 1],
+        ["cat", "Cat ", "dog", "dog"],
         [np.array(label) for label in Y],
         np.array(Y)[:, None],
         pd.Categorical(["a", "a", "b", "b"], categories=["unused", "b", "a"]),
@@ -159,7 +148,12 @@ def test_one_class_works_where_it_can():
         (X, [{0}, {0}, {1}, {1}], {}, "one number or string per row"),
         (with_value(2, np.nan), Y, {}, "row 2 holds NaN"),
         (with_value(3, np.inf), Y, {"max_rows": 3}, "row 3 holds NaN or infinity"),
-        (pd.DataFrame(with_value(1, np.nan)).astype("Float64"), Y, {}, "row 1 holds NaN"),
+        (
+            pd.DataFrame(with_value(1, np.nan)).astype("Float64"),
+            Y,
+            {},
+            "0, row 1 is missing",
+        ),
         (np.nan_to_num(with_value(3, -np.inf)), Y, {}, r"row 3, has size 1.8e\+308"),
         (with_value(3, 1e200), Y, {}, r"row 3 has size 1e\+200"),
         (X * 1e-310, Y, {}, "row 3, has size 7e-310"),
@@ -169,20 +163,20 @@ def test_one_class_works_where_it_can():
         (X[:0], [], {}, r"\(0, 2\)"),
         (X[:, :, None], Y, {}, r"\(4, 2, 1\)"),
         (pd.DataFrame({"a": Y, "title": list("wxyz")}), Y, {}, "column 'title'"),
-        ([[1, "2"]] * 4, Y, {}, "column 1 "),
+        ([[1, "two"]] * 4, Y, {}, "column 1 "),
         (X * 1j, Y, {}, "column 0 "),
-        (pd.DataFrame({"v": [X[0], None, X[2], X[3]]}), Y, {}, "column 'v', row 1 holds None"),
-        (pd.DataFrame({"v": [None, X[1], X[2], X[3]]}), Y, {}, "column 'v', row 0 holds None"),
+        (pd.DataFrame({"v": [X[0], None, X[2], X[3]]}), Y, {}, "column 'v' .* row 1 holds None"),
+        (pd.DataFrame({"v": [None, X[1], X[2], X[3]]}), Y, {}, "column 'v' .* row 0 holds None"),
         ([X[0], X[1], None, X[3]], Y, {}, "row 2 holds None"),
         ([[1, 2], [1, 2], [1, 2], [1]], Y, {}, r"row 3 has shape \(1,\)"),
         (pd.DataFrame({"id": Y, "v": list(X)}), Y, {}, "column 'v' .* pass that column alone"),
-        (X, ArrowLabelsWithANull(), {}, "row 2 is missing"),
         (np.zeros(200), np.arange(200), {}, "look like ids"),
         (X, Y, {"groups": [0, 1, 2]}, r"groups differ in length.*\(3,\)"),
         (X, Y, {"groups": [0, 1, None, 2]}, "group of row 2 is missing"),
         (X, Y, {"groups": [7] * 4}, "number of groups .* got 1"),
         (sparse.csr_matrix(X), Y, {}, r"features.toarray\(\)"),
-        (TensorThatRequiresGrad(), Y, {}, r"features.detach\(\).cpu\(\).float\(\).numpy\(\)"),
+        (TensorThatRequiresGrad(), Y, {}, r"pass features.detach\(\)"),
+        ([TensorThatRequiresGrad()] * 4, Y, {}, r"pass \[t.detach\(\).* for t in features\]"),
         (X, Y, {"max_rows": 1}, "max_rows .* got 1"),
         (X, Y, {"rng": "seed"}, "rng .* got 'seed'"),
     ],
