@@ -9,12 +9,11 @@ export OMP_NUM_THREADS ?= 1
 
 BUILD := $(BIN)/jupyter-book build . --all --warningiserror --nitpick --keep-going
 PYTEST := $(BIN)/pytest -n 2 --dist loadscope --no-loadscope-reorder
-NBVAL := --nbval --nbval-current-env --nbval-sanitize-with tests/book/nbval-sanitize.cfg
 LOCKS := tools/requirements
 LOCK := $(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-annotate \
 	--custom-compile-command "make lock"
 
-.PHONY: book pdf tex test test-oldest nbval notebooks figures vary mutants lab edit diffs lock lint clean
+.PHONY: new check book pdf tex test test-oldest nbval notebooks figures vary mutants lab edit diffs lock lint clean
 .NOTPARALLEL:  # `make pdf book` must make the PDF first, so that the site links to it
 
 book: figures  ## Execute every chapter and build _build/html
@@ -30,15 +29,25 @@ tex: $(READY)
 	@$(BIN)/python tools/book/pdf/typeset.py
 
 test: $(READY)  ## Unit tests, doctests, nbval and the browser tests
-	$(PYTEST) -rs $(NBVAL) $(NOTEBOOKS) tests featbounds
+	$(PYTEST) -rs --nbval $(NOTEBOOKS) tests featbounds
 
 test-oldest:  ## Unit tests and doctests at the lower bounds in pyproject.toml (Python 3.11)
 	$(PYTHON) -m venv .venv-oldest
 	.venv-oldest/bin/pip install --quiet -r $(LOCKS)/oldest.txt -e .
-	.venv-oldest/bin/pytest --ignore tests/book --ignore tests/tools
+	.venv-oldest/bin/pytest tests featbounds --ignore tests/book --ignore tests/tools
 
 nbval: $(READY)  ## Compare the chapters with their stored outputs
-	$(PYTEST) $(NBVAL) $(NOTEBOOKS)
+	$(PYTEST) --nbval $(NOTEBOOKS)
+
+new: $(READY)  ## Start a chapter from the template: make new CHAPTER=name
+	$(BIN)/python -m tools.run.new $(CHAPTER)
+
+check: $(READY)  ## Format, rerun and test one chapter: make check CHAPTER=name
+	@test -f chapters/$(CHAPTER).ipynb || { echo "Name a notebook of chapters/, as in: make check CHAPTER=setup"; exit 1; }
+	@$(BIN)/ruff format --quiet chapters/$(CHAPTER).ipynb
+	@$(BIN)/ruff check --quiet --fix chapters/$(CHAPTER).ipynb
+	@$(BIN)/python -m tools.run.rerun chapters/$(CHAPTER).ipynb
+	@$(BIN)/python -m tools.checks --sizes chapters/$(CHAPTER).ipynb
 
 notebooks: $(READY)  ## Re-execute the chapters in place
 	$(BIN)/python -m tools.run.rerun $(NOTEBOOKS)
@@ -46,11 +55,12 @@ notebooks: $(READY)  ## Re-execute the chapters in place
 figures: $(READY)  ## Execute every chapter and write _build/run/figures as PDF and SVG
 	rm -rf _build/run
 	$(BIN)/python -m tools.run.rerun --into _build/run $(NOTEBOOKS)
+	$(BIN)/python -m tools.checks --readme _build/run/*.ipynb
 
-vary: $(READY)  ## Run the chapters with five other seeds, and with sizes halved and doubled
+vary: $(READY)  ## Run the chapters with other seeds, and with each setting smaller and larger
 	$(BIN)/python -m tools.run.vary $(NOTEBOOKS) $(VARY_OPTIONS)
 
-mutants: $(READY)  ## Change each constant of the bounds and their checks, and list the survivors
+mutants: $(READY)  ## Change each constant of the bounds and of the boxes' TeX, and list the survivors
 	$(BIN)/python -m tools.mutation.mutants $(MUTANT_OPTIONS)
 
 lab: $(VENV)/.lab-installed _build/lab/.built  ## Open your own copy of the reader's edition

@@ -1,4 +1,6 @@
-"""Make nbval compare what the figures plot. By itself it skips them."""
+"""Set nbval up for the chapters, and make it compare what the figures plot."""
+
+from pathlib import Path
 
 from nbval.plugin import IPyNbCell
 
@@ -6,6 +8,14 @@ from featbounds.lab.figures import PLOTTED
 from featbounds.lab.plotted import differences
 
 compare_text = IPyNbCell.compare_outputs
+
+
+def pytest_configure(config):
+    """So that a plain `pytest --nbval` needs no further option."""
+    sanitize = Path(__file__).with_name("nbval-sanitize.cfg")
+    option = config.option
+    option.nbval_sanitize_with = option.nbval_sanitize_with or str(sanitize)
+    option.nbval_current_env = not option.nbval_kernel_name
 
 
 def series(outputs):

@@ -2,6 +2,7 @@
 
 import ast
 import copy
+import re
 from collections.abc import Iterator
 from typing import NamedTuple, TypeVar
 
@@ -14,6 +15,9 @@ OPPOSITE: dict[type, type] = {
 # Defaults, indices, loops' ranges, messages and options are no part of a formula.
 IGNORED = {"slice", "iter", "exc", "msg", "annotation", "returns", "decorator_list"}
 OPTIONS = {"axis", "least", "size", "dtype"}
+
+TEX_OPPOSITE = {r"\le": r"\ge", r"\ge": r"\le", "<": ">", ">": "<", "=": r"\le", "+": "-", "-": "+"}
+TEX_PART = re.compile(r"\\\\\[\w+\]|\\text\{[^{}]*\}|\\[A-Za-z]+|.", re.DOTALL)
 
 
 class Mutant(NamedTuple):
@@ -35,6 +39,22 @@ def mutants(tree: ast.Module, within: list[ast.AST]) -> Iterator[Mutant]:
             again = f" (occurrence {seen[change]})" if seen[change] > 1 else ""
             mutated = ast.fix_missing_locations(_replaced(tree, node, wrong))
             yield Mutant(change + again, mutated)
+
+
+def tex_mutants(tex: str) -> Iterator[tuple[str, str]]:
+    """Each change to a digit, root, sign or relation of some TeX: in words, and the new TeX."""
+    for part in TEX_PART.finditer(tex):
+        if part[0].isdigit():
+            wrong = str((int(part[0]) + 1) % 10)
+        elif part[0] == r"\sqrt":
+            wrong = " "
+        elif part[0] in TEX_OPPOSITE:
+            wrong = f"{TEX_OPPOSITE[part[0]]} "
+        else:
+            continue
+        before, after = tex[: part.start()], tex[part.end() :]
+        change = f"{before[-20:]}[{part[0]} → {wrong.strip()}]{after[:20]}"
+        yield " ".join(change.split()), before + wrong + after
 
 
 def _replaced(tree: T, old: ast.AST, new: ast.AST) -> T:

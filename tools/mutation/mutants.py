@@ -1,4 +1,4 @@
-"""Break each bound of the package and each conclusion of a chapter's checks, and list survivors.
+"""Break each bound of the package and the TeX of each proved box, and list the survivors.
 
 docs/checks.md gives the method. mutants.toml names the bounds and the equivalent mutants.
 """
@@ -7,9 +7,7 @@ import argparse
 import ast
 import importlib
 import inspect
-import multiprocessing
 import os
-import signal
 import sys
 import tomllib
 from collections.abc import Callable, Iterator
@@ -19,32 +17,22 @@ from pathlib import Path
 from types import CodeType, ModuleType
 from typing import Any
 
-import nbformat
 import pytest
 
-from tools.mutation.changes import mutants
+from tools.checks.chapter import ROOT, Chapter
+from tools.checks.formulas import box_problems, formulas_of
+from tools.mutation.changes import mutants, tex_mutants
+from tools.run.forks import TIMED_OUT, each_in_a_fork, error_of
 
-ROOT = Path(__file__).resolve().parents[2]
-SETTINGS = tomllib.loads((ROOT / "tools/mutation/mutants.toml").read_text(encoding="utf-8"))
-EXACT = {"symbolic", "exact enumeration", "package"}
+SETTINGS = tomllib.loads(Path(__file__).with_name("mutants.toml").read_text(encoding="utf-8"))
 CPU_SECONDS = 60
 
 Outcomes = Iterator[tuple[str, str]]  # a mutant's name, and "survived", "caught" or "timed out"
 
 
 def outcome(trial: Callable[[], object]) -> str:
-    """Run a trial in a silent copy of this process. It survives unless it raises."""
-    if not (child := os.fork()):
-        try:
-            for stream in (1, 2):
-                os.dup2(os.open(os.devnull, os.O_WRONLY), stream)
-            signal.setitimer(signal.ITIMER_PROF, CPU_SECONDS)
-            trial()
-            os._exit(0)
-        finally:
-            os._exit(1)
-    code = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
-    return {0: "survived", -signal.SIGPROF: "timed out"}.get(code, "caught")
+    """A trial survives unless it raises."""
+    return {None: "survived", TIMED_OUT: TIMED_OUT}.get(error_of(trial, CPU_SECONDS), "caught")
 
 
 class Nearest:
@@ -63,7 +51,8 @@ def run_tests(module: ModuleType, name: str, tree: ast.Module) -> None:
     for step in name.split("."):
         (code,) = (c for c in code.co_consts if isinstance(c, CodeType) and c.co_name == step)
     attrgetter(name)(module).__code__ = code
-    tests = ROOT / f"tests/test_{module.__name__.split('.')[-1].lstrip('_')}.py"
+    _, *folders, stem = module.__name__.split(".")
+    tests = ROOT.joinpath("tests", *folders, f"test_{stem}.py")
     options = ["-x", "-o", "addopts=--import-mode=importlib", "-p", "no:cacheprovider"]
     if pytest.main([*options, str(tests)], plugins=[Nearest(step)]):
         raise AssertionError
@@ -89,34 +78,16 @@ def module_outcomes(stem: str) -> Outcomes:
             yield f"{stem}.{name}: {mutant.change}", outcome(trial)
 
 
-def exact_cells(chapter: str) -> dict[str, ast.Module]:
-    """The settings, and the checks that the ledger calls exact, by tag and in order."""
-    ledger = tomllib.loads((ROOT / f"chapters/ledger/{chapter}.toml").read_text(encoding="utf-8"))
-    checks = [check for row in ledger["row"] for check in row["checks"]]
-    wanted = {"settings", *(check["cell"] for check in checks if check["how"] in EXACT)}
-    cells = nbformat.read(ROOT / f"chapters/{chapter}.ipynb", as_version=4).cells
-    tagged = [(wanted.intersection(cell.metadata.get("tags", [])), cell) for cell in cells]
-    return {min(tags): ast.parse(cell.source) for tags, cell in tagged if tags}
-
-
-def conclusions(cell: ast.Module) -> list[ast.AST]:
-    assignments = (node for node in ast.walk(cell) if isinstance(node, ast.Assign))
-    return [node for node in assignments if ast.unparse(node.targets[0]).startswith("box")]
-
-
-def run_cells(cells: list[ast.Module], names: dict[str, Any]) -> None:
-    for cell in cells:
-        exec(compile(cell, "<cell>", "exec"), names)
-
-
-def chapter_outcomes(chapter: str) -> Outcomes:
-    cells, names = exact_cells(chapter), {"__name__": "__main__", "print": lambda *_, **__: None}
-    for k, (tag, cell) in enumerate(cells.items(), 1):
-        later = list(cells.values())[k:]
-        for mutant in mutants(cell, conclusions(cell)):
-            trial = partial(run_cells, [mutant.tree, *later], names)
-            yield f"{tag}: {mutant.change}", outcome(trial)
-        run_cells([cell], names)
+def chapter_outcomes(name: str) -> Outcomes:
+    chapter = Chapter.read(ROOT / f"chapters/{name}.ipynb")
+    for box in chapter.proved_boxes:
+        if any(box_problems(chapter, box)):
+            raise RuntimeError(f"the box {box.label} fails without a mutant")
+        for formula in formulas_of(box):
+            for change, tex in tex_mutants(formula[0]):
+                body = box.body[: formula.start()] + tex + box.body[formula.end() :]
+                caught = any(box_problems(chapter, box._replace(body=body)))
+                yield f"{box.label}: {change}", "caught" if caught else "survived"
 
 
 def outcomes(target: str) -> list[tuple[str, str]]:
@@ -136,14 +107,15 @@ def main() -> None:
         parser.error(f"{', '.join(unknown)} must be among {', '.join(everything)}")
     os.environ["MPLBACKEND"] = "Agg"
     unexplained = 0
-    with multiprocessing.get_context("fork").Pool(options.jobs, maxtasksperchild=1) as pool:
-        for target, results in zip(targets, pool.imap(outcomes, targets), strict=True):
-            left = [(name, fate) for name, fate in results if fate != "caught"]
-            print(f"{target}: {len(results) - len(left)} of {len(results)} caught", flush=True)
-            for name, fate in left:
-                reason = SETTINGS["equivalent"].get(name)
-                print(f"    {name}\n        {f'equivalent: {reason}' if reason else fate.upper()}")
-                unexplained += not reason and fate == "survived"
+    for target, results in zip(
+        targets, each_in_a_fork(outcomes, targets, options.jobs), strict=True
+    ):
+        left = [(name, fate) for name, fate in results if fate != "caught"]
+        print(f"{target}: {len(results) - len(left)} of {len(results)} caught", flush=True)
+        for name, fate in left:
+            reason = SETTINGS["equivalent"].get(name)
+            print(f"    {name}\n        {f'equivalent: {reason}' if reason else fate.upper()}")
+            unexplained += not reason and fate == "survived"
     sys.exit(f"{unexplained} mutants survived" if unexplained else 0)
 
 

@@ -1,63 +1,131 @@
-"""Run chapters with other seeds, and with their sizes scaled. Each must reach its end."""
+"""Run chapters with other seeds, and with each setting in turn made smaller and larger.
+
+A run must reach the chapter's end, or stop at a `require` that names the changed setting. To
+save time, a changed run branches off an ordinary one just before the setting is first used, and
+figures are built but not rendered.
+"""
 
 import argparse
 import ast
+import io
 import os
 import sys
-from collections.abc import Iterator
+import warnings
+from contextlib import redirect_stdout
+from functools import partial
 from pathlib import Path
+from typing import Any, NamedTuple
 
-import nbformat
+import matplotlib.pyplot as plt
+import numpy as np
+from matplotlib.figure import Figure
 
-from tools.run.execution import execute, side_by_side, slowest_first
+from featbounds.lab.settings import SettingError
+from tools.checks.chapter import Cell, Chapter
+from tools.run.execution import slowest_first
+from tools.run.forks import each_in_a_fork, error_of
 
+FACTORS = (0.2, 2)
+CPU_SECONDS = 900
 
-def varied(settings: str, seed: int, scale: float) -> str:
-    """The settings cell with `seed` added to SEED, and each whole number of an N_… scaled."""
-    tree = ast.parse(settings)
-    for name, value in _settings(tree):
-        for node in ast.walk(value):
-            if isinstance(node, ast.Constant) and isinstance(node.value, int):
-                if name == "SEED":
-                    node.value += seed
-                elif name.startswith("N_"):
-                    node.value = max(1, round(node.value * scale))
-    return ast.unparse(tree)
+Names = dict[str, Any]
 
 
-def _settings(tree: ast.Module) -> Iterator[tuple[str, ast.expr]]:
-    """Each name with its value, also where one line sets several."""
-    for statement in tree.body:
-        match statement:
-            case ast.Assign(targets=[ast.Tuple(names), *_], value=ast.Tuple(values)):
-                yield from zip(map(ast.unparse, names), values, strict=True)
-            case ast.Assign(targets=[name, *_], value=value):
-                yield ast.unparse(name), value
+class Statement(NamedTuple):
+    cell: Cell
+    tree: ast.stmt
+
+    def mentions(self, name: str) -> bool:
+        nodes = [node for node in ast.walk(self.tree) if isinstance(node, ast.Name)]
+        return any(node.id == name and isinstance(node.ctx, ast.Load) for node in nodes)
+
+    @property
+    def is_requirement(self) -> bool:
+        return ast.unparse(self.tree).startswith("require(")
+
+    def run(self, names: Names) -> None:
+        try:
+            exec(compile(ast.Module([self.tree], []), "<cell>", "exec"), names)
+        except Exception as error:
+            error.add_note(f"in {self.cell}, line {self.tree.lineno}")
+            raise
 
 
-def run(job: tuple[Path, int, float]) -> list[str]:
-    path, seed, scale = job
-    notebook = nbformat.read(path, as_version=4)
-    (settings,) = (cell for cell in notebook.cells if "settings" in cell.metadata.get("tags", []))
-    settings.source = varied(settings.source, seed, scale)
-    execute(notebook)
-    return []
+def scaled(value: Any, factor: float) -> Any:
+    """A number, or each number of a list or array, times the factor. Whole numbers stay whole."""
+    if isinstance(value, list | tuple):
+        return type(value)(scaled(item, factor) for item in value)
+    if isinstance(value, np.ndarray):
+        return np.array(scaled(value.tolist(), factor))
+    if isinstance(value, int) and not isinstance(value, bool):
+        return round(value * factor)
+    return value * factor if isinstance(value, float) else value
+
+
+def other_values(name: str, value: Any, seeds: list[int], factors: list[float]) -> list[Any]:
+    if name == "SEED":
+        return [value + seed for seed in seeds]
+    return [new for new in (scaled(value, f) for f in factors) if repr(new) != repr(value)]
+
+
+def finish(statements: list[Statement], names: Names, setting: str, value: Any) -> None:
+    names[setting] = value
+    try:
+        for statement in statements:
+            statement.run(names)
+    except SettingError as error:
+        if setting not in str(error):
+            raise
+
+
+def vary(path: str, seeds: list[int], factors: list[float]) -> tuple[int, list[str]]:
+    """How many changes were tried on a chapter, and what went wrong."""
+    chapter = Chapter.read(Path(path))
+    cells = [cell for cell in chapter.code if "quoted" not in cell.tags]
+    statements = [Statement(cell, tree) for cell in cells for tree in ast.parse(cell.source).body]
+    (settings,) = chapter.tagged("settings")
+    assigned = [node.id for node in settings.nodes(ast.Name) if isinstance(node.ctx, ast.Store)]
+    untried = [name for name in assigned if name == "SEED" or (factors and name.isupper())]
+    names: Names = {"__name__": "__main__", "display": lambda *_: None}
+    tried, faults = 0, []
+    for k, statement in enumerate(statements):
+        due = [name for name in untried if name in names and statement.mentions(name)]
+        for name in [] if statement.is_requirement else due:
+            untried.remove(name)
+            rest = [*(s for s in statements[:k] if s.is_requirement), *statements[k:]]
+            for value in other_values(name, names[name], seeds, factors):
+                tried += 1
+                if error := error_of(partial(finish, rest, names, name, value), CPU_SECONDS):
+                    faults.append(f"{name} = {value}: {error}")
+        if not untried:
+            break
+        with redirect_stdout(io.StringIO()):
+            statement.run(names)
+    return tried, faults
+
+
+def skip_rendering() -> None:
+    plt.switch_backend("agg")
+    Figure.savefig = lambda *_, **__: None  # type: ignore[method-assign]
+    plt.show = partial(plt.close, "all")
+    warnings.simplefilter("ignore")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("notebooks", nargs="+", type=Path)
-    parser.add_argument("--seeds", nargs="*", type=int, default=[1, 2, 3, 4, 5])
-    parser.add_argument("--scales", nargs="*", type=float, default=[0.5, 2])
+    parser.add_argument("--seeds", nargs="*", type=int, default=[1, 2], help="added to SEED")
+    parser.add_argument("--settings", nargs="*", type=float, default=FACTORS, help="factors")
     parser.add_argument("--jobs", type=int, default=os.cpu_count())
     options = parser.parse_args()
-    changes = [*((seed, 1) for seed in options.seeds), *((0, scale) for scale in options.scales)]
-    jobs = {
-        f"{path}, seed + {seed}, sizes × {scale:g}": (path, seed, scale)
-        for path in slowest_first(options.notebooks)
-        for seed, scale in changes
-    }
-    sys.exit(not side_by_side(run, jobs, options.jobs))
+    skip_rendering()
+    paths = [str(path) for path in slowest_first(options.notebooks)]
+    work = partial(vary, seeds=options.seeds, factors=options.settings)
+    failed = False
+    for path, (tried, faults) in zip(paths, each_in_a_fork(work, paths, options.jobs), strict=True):
+        print(f"{path}: {tried - len(faults)} of {tried} changes ok", *faults, sep="\n", flush=True)
+        failed = failed or bool(faults)
+    sys.exit(failed)
 
 
 if __name__ == "__main__":

@@ -1,0 +1,1 @@
+"""The rules of docs/writing-a-chapter.md. `make check`, `make test` and `make book` apply them."""
