@@ -8,6 +8,7 @@ parts:
   - caption: Feature representations
     numbered: 1
     chapters:
+      - file: chapters/overview
       - file: chapters/setup
       - file: chapters/properties
       - file: chapters/loss-floor
