@@ -46,11 +46,13 @@ def miss_probability(
         rng: A seed or Generator for every random choice.
 
     Returns:
-        A float for one size, or an array in the order of `m`. Cautions come as warnings.
+        A float for one size, or an array in the order of `m`. Cautions come as warnings. The
+        formula is proved in :doc:`/chapters/high-loss`.
 
     Example:
         Each cat has one neighbour among the two other rows, and the dog has none.
 
+        >>> from featbounds import miss_probability
         >>> miss_probability([[0], [1], [2]], ["cat", "cat", "dog"], radius=1, m=[1, 2]).round(3)
         array([0.667, 0.333])
     """
@@ -85,7 +87,11 @@ def neighbour_radius(
 
     It is ε/(βW) for one score (Claim 3), and ε/(2βW) for one score per class (Claim 4).
 
+    Returns:
+        The radius for `miss_probability`. It is proved in :doc:`/chapters/high-loss`.
+
     Example:
+        >>> from featbounds.coverage import neighbour_radius
         >>> neighbour_radius(epsilon=0.5, lipschitz=2, one_score=False)
         0.125
     """
@@ -98,7 +104,11 @@ def covering_bound(*, cells: int, m: int) -> float:
 
     The distribution must split into J cells, each of one class and no wider than the radius.
 
+    Returns:
+        An upper bound on `miss_probability`. It is proved in :doc:`/chapters/high-loss`.
+
     Example:
+        >>> from featbounds.coverage import covering_bound
         >>> round(covering_bound(cells=10, m=100), 4)
         0.0368
     """
@@ -110,7 +120,11 @@ def fixed_scorer_bound(m: int) -> float:
 
     The scorer must be chosen before the training set is drawn.
 
+    Returns:
+        An upper bound on that chance. It is proved in :doc:`/chapters/high-loss`.
+
     Example:
+        >>> from featbounds.coverage import fixed_scorer_bound
         >>> fixed_scorer_bound(3)
         0.25
     """

@@ -42,7 +42,11 @@ def fashion_mnist(split: str = "train") -> Labelled:
         split: "train" (60,000 rows) or "test" (10,000), at 14×14 pixels and 16 grey levels; or
             "full-size", the first 5,000 test images at their original 28×28.
 
+    Returns:
+        The images as `features`, and their class numbers as `labels`.
+
     Example:
+        >>> from featbounds.datasets import FASHION_CLASSES, fashion_mnist
         >>> images, labels = fashion_mnist("test")
         >>> images.shape, FASHION_CLASSES[labels[0]]
         ((10000, 196), 'ankle boot')
@@ -65,7 +69,11 @@ def embeddings(task: str = "fashion") -> Embedded:
     Args:
         task: "fashion" (the first 2,000 test images), "subjectivity" or "polarity" (sentences).
 
+    Returns:
+        Each encoder's `features`, by name, and the class numbers as `labels`.
+
     Example:
+        >>> from featbounds.datasets import embeddings
         >>> features, labels = embeddings("polarity")
         >>> list(features), features["minilm"].shape
         (['tf-idf', 'minilm', 'e5-small', 'distilbert', 'distilgpt2'], (2000, 96))

@@ -84,6 +84,9 @@ class Geometry(Result):
         Pairs that share a row are dependent, so n rows are worth far fewer than `n_pairs`
         trials. A jackknife over random groups of rows estimates how many, and the result is the
         Clopper-Pearson interval for that many. Rows are taken to be independent draws.
+
+        Returns:
+            `Intervals`: a band for each of the two properties.
         """
         tail = (1 - arguments.open_probability("confidence", confidence)) / 2
         pairs, close, aligned = self._left_out
@@ -147,7 +150,11 @@ def measure(
         groups: Shape (n,). Rows with one value share a source, so one random row of each is used.
         rng: A seed or Generator for every random choice.
 
+    Returns:
+        A `Geometry`, with the two properties as :doc:`/chapters/properties` defines them.
+
     Example:
+        >>> from featbounds import measure
         >>> geometry = measure([[0], [1], [3]], ["cat", "cat", "dog"], radii=[1, 2])
         >>> geometry.close_pairs, geometry.alignment
         (array([1, 2]), array([1. , 0.5]))

@@ -32,7 +32,11 @@ _RADII = 201
 def classical_bound(*, lipschitz: float, max_norm: float, m: int) -> float:
     """WB/√m bounds the complexity of linear scorers, if no feature vector is longer than B.
 
+    Returns:
+        An upper bound on the complexity. It is proved in :doc:`/chapters/rademacher`.
+
     Example:
+        >>> from featbounds.rademacher import classical_bound
         >>> classical_bound(lipschitz=2, max_norm=3, m=100)
         0.6
     """
@@ -46,7 +50,11 @@ def second_moment_bound(*, lipschitz: float, second_moment: float, m: int) -> fl
 
     Given the mean of ‖φ_i‖² over a sample of m rows, it bounds that sample's complexity.
 
+    Returns:
+        An upper bound on the complexity. It is proved in :doc:`/chapters/rademacher`.
+
     Example:
+        >>> from featbounds.rademacher import second_moment_bound
         >>> second_moment_bound(lipschitz=2, second_moment=9, m=100)
         0.6
     """
@@ -75,7 +83,11 @@ def congregation_bound(
         congregation: p_c(α), the chance that two independent draws are within α.
         m: The size of the training set.
 
+    Returns:
+        An upper bound on the complexity. It is proved in :doc:`/chapters/rademacher`.
+
     Example:
+        >>> from featbounds.rademacher import congregation_bound
         >>> congregation_bound(
         ...     lipschitz=1, max_norm=1, mean_norm=0, radius=2, congregation=1, m=8
         ... )
@@ -114,7 +126,12 @@ def network_bound(
         odd: True drops the factor 2. It needs σ - σ(0) to be odd, as for tanh and the sigmoid,
             and a first layer that holds -h whenever it holds h, as linear scorers do.
 
+    Returns:
+        An upper bound on the complexity of the last layer. It is proved in
+        :doc:`/chapters/networks`.
+
     Example:
+        >>> from featbounds.rademacher import network_bound
         >>> network_bound(0.125, budgets=[1, 3], m=64)
         1.5
         >>> network_bound(0.125, budgets=[1], m=64, slope=1 / 4, at_zero=1 / 2)  # the sigmoid
@@ -208,7 +225,11 @@ def linear_complexity(
         groups: Shape (n,). Rows with one value share a source, so one random row of each is used.
         rng: A seed or Generator, for that sample and for the estimate.
 
+    Returns:
+        A `Complexity`. Its bounds are proved in :doc:`/chapters/rademacher`.
+
     Example:
+        >>> from featbounds.rademacher import linear_complexity
         >>> result = linear_complexity([[3, 4], [-3, -4]], lipschitz=1, m=1)
         >>> result.estimate, result.classical_bound
         (5.0, 5.0)

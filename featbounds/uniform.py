@@ -17,7 +17,12 @@ def validation_gap(*, n: int, delta: float = 0.05) -> float:
     Those examples must have had no part in choosing the hypothesis. The bound is one-sided. To
     pick one of k hypotheses on them, pass δ/k.
 
+    Returns:
+        An upper bound on the gap. It is proved in :doc:`/chapters/concentration`.
+
     Example:
+        >>> import math
+        >>> from featbounds.uniform import validation_gap
         >>> round(validation_gap(n=100, delta=math.exp(-2)), 6)
         0.1
     """
@@ -33,7 +38,12 @@ def finite_class_gap(*, log_size: float, m: int, delta: float = 0.05) -> float:
         m: The number of training examples.
         delta: The probability that the bound fails for some hypothesis.
 
+    Returns:
+        An upper bound on the size of the gap. It is proved in :doc:`/chapters/pillars`.
+
     Example:
+        >>> import math
+        >>> from featbounds.uniform import finite_class_gap
         >>> round(finite_class_gap(log_size=6, m=100, delta=2 * math.exp(-2)), 6)
         0.2
     """
@@ -54,7 +64,12 @@ def covering_gap(
         m: The number of training examples.
         delta: The probability that the bound fails for some hypothesis.
 
+    Returns:
+        An upper bound on the size of the gap. It is proved in :doc:`/chapters/pillars`.
+
     Example:
+        >>> import math
+        >>> from featbounds.uniform import covering_gap
         >>> round(covering_gap(log_size=6, radius=0.05, rho=3, m=100, delta=2 * math.exp(-2)), 6)
         0.5
     """
