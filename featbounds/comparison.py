@@ -3,23 +3,29 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import groupby
+from textwrap import fill
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from featbounds import neighbours
 from featbounds._core import arguments
+from featbounds._core.chart import Line, chart
 from featbounds._core.containers import check_order
-from featbounds._core.figures import PALETTE, drawing, literal
-from featbounds._core.results import ORIGIN, Summary, Table, counted, pick, plain
+from featbounds._core.figures import GREY, PALETTE, drawing, literal
+from featbounds._core.results import Table, counted
 from featbounds._core.sample import Sample, read_sample
+from featbounds._core.summary import Section, Summary, plain
 from featbounds._core.types import Array, ArrayLike, Seed
 from featbounds._solvers.forecast import default_budgets
 from featbounds.neighbours import HEADS, ROW_LIMIT, Kind, LearningCurve, Z
 
 __all__ = ["Comparison", "Difference", "compare"]
 
-LABELS_PER_CLASS = 10
+_LABELS_PER_CLASS = 10
+_ROUNDING = 12  # decimals; errors that agree this far are equal
+_DASHES = ((), (4, 2), (6, 2, 1, 2), (1, 2), (5, 1, 1, 1, 1, 1))  # tell lines apart without colour
+_LEGEND_WIDTH = 22  # letters; a longer name is wrapped, and leaves the plot its room
 
 
 class Difference(NamedTuple):
@@ -57,7 +63,7 @@ class Comparison(Summary):
     def ranking(self) -> list[Any]:
         """The names, lowest error first. Ties keep the order given."""
         errors = self.errors
-        return sorted(errors, key=lambda name: round(errors[name], 12))
+        return sorted(errors, key=lambda name: round(errors[name], _ROUNDING))
 
     def difference(self, first: Any, second: Any) -> Difference:
         """How much higher the first encoder's error is, and how much of that could be noise.
@@ -65,6 +71,9 @@ class Comparison(Summary):
         The interval is paired, and counts each row both as a test case and as a possible label:
         for "nearest", by a jackknife. It is approximate, and holds for one comparison at a time.
         It is too wide when m is a large share of the rows: about twice when m is nearly n.
+
+        Returns:
+            A `Difference`.
         """
         for name in (first, second):
             if name not in self.curves:
@@ -75,7 +84,7 @@ class Comparison(Summary):
     def within_noise(self, first: Any, second: Any) -> bool:
         """Whether these rows are too few to tell the two encoders apart."""
         error, noise = self.difference(first, second)
-        return abs(error) <= noise + 1e-12
+        return abs(error) <= noise + 10**-_ROUNDING
 
     def to_dict(self) -> dict[str, Any]:
         """The ranking and its numbers, ready for `json.dumps`."""
@@ -84,31 +93,94 @@ class Comparison(Summary):
                 "name": name,
                 "error": self.errors[name],
                 "error_with_all_labels": self.curves[name].error[-1],
-                "behind_best": self.difference(name, self.ranking[0]),
+                "behind_best": self.difference(name, self.ranking[0])._asdict(),
                 "within_noise_of": self._tied_with(name),
             }
             for name in self.ranking
         ]
-        names = f"{ORIGIN} cautions m head balanced guess_error ranking"
-        return plain(pick(self, names, encoders=encoders))
+        return plain(
+            {
+                **self._origin(),
+                "m": self.m,
+                "head": self.head,
+                "balanced": self.balanced,
+                "guess_error": self.guess_error,
+                "ranking": self.ranking,
+                "encoders": encoders,
+            }
+        )
 
     def plot(self, ax: Any = None) -> Any:
         """Draw the learning curves together. Returns the axes."""
         with drawing(ax) as ax:
-            lines = []
-            for place, name in enumerate(self.ranking):
-                style = ("-", "--", "-.", ":", (0, (5, 1, 1, 1, 1, 1)))[place % 5]
-                self.curves[name].plot(ax, color=PALETTE[place % len(PALETTE)], linestyle=style)
-                lines.append(ax.lines[-1])
-            lines.append(ax.axvline(self.m, color="grey", linewidth=1))
-            names = [*map(literal, self.ranking), f"ranked at {self.m:,}"]
-            ax.legend(lines, names, loc="center left", bbox_to_anchor=(1, 0.5))
+            handles, names = [], []
+            for name, line in zip(self.ranking, self._lines(), strict=True):
+                self.curves[name].plot(ax, color=line.colour, linestyle=(0, line.dashes))
+                handles.append(ax.lines[-1])
+                names.append(literal(fill(line.name, _LEGEND_WIDTH)))
+            handles.append(ax.axvline(self.m, color=GREY, linewidth=1))
+            names.append(f"ranked at {self.m:,}")
+            ax.legend(handles, names, loc="center left", bbox_to_anchor=(1, 0.5))
         return ax
+
+    def _lines(self) -> list[Line]:
+        return [
+            Line(
+                name=str(name),
+                m=self.curves[name].m,
+                error=self.curves[name].error,
+                noise=self.curves[name].noise,
+                colour=PALETTE[place % len(PALETTE)],
+                dashes=_DASHES[place % len(_DASHES)],
+            )
+            for place, name in enumerate(self.ranking)
+        ]
 
     def _tied_with(self, name: Any) -> list[Any]:
         return [other for other in self.ranking if other != name and self.within_noise(name, other)]
 
-    def _parts(self) -> list[str | Table]:
+    def _title(self) -> str:
+        return "A comparison of encoders"
+
+    def _sections(self, *, page: bool) -> list[Section]:
+        curve = self.curves[self.ranking[0]]
+        opening = f"{curve._name} with {counted(self.m, 'label')}, on {self._rows_used()}."
+        opening = opening[0].upper() + opening[1:]
+        if page:
+            opening += (
+                " An encoder turns examples into features. The error is the share of new rows "
+                "that a simple classifier gets wrong, when it is trained on those features."
+            )
+        note = (
+            f"Guessing the largest class has error {self.guess_error:.3f}. Errors are estimates, "
+            "and ± is a 95% interval. An encoder is tied with the places listed: the interval for "
+            f"their difference includes 0. The last column is for {curve.m[-1]:,} labels."
+        )
+        ranking = Section(
+            question="Which encoder is best?",
+            answer=self._answer(),
+            cautions=self.cautions,
+            table=self._table(),
+            note=note,
+            chart=self._chart() if page else "",
+        )
+        return [Section(question="", answer=opening), ranking]
+
+    def _answer(self) -> str:
+        best, *others = self.ranking
+        answer = f"With {counted(self.m, 'label')}, {best} has the lowest error"
+        if tied := list(map(str, self._tied_with(best))):
+            names = " or ".join(filter(None, [", ".join(tied[:-1]), tied[-1]]))
+            answer += f", but these rows cannot tell it from {names}. Treat them as tied."
+        else:
+            answer += ", by more than noise." if others else "."
+        leader = min(self.ranking, key=lambda name: round(self.curves[name].error[-1], _ROUNDING))
+        if leader != best:
+            most = counted(self.curves[leader].m[-1], "label")
+            answer += f" With {most}, {leader} is lowest, so compare at the number you will have."
+        return answer
+
+    def _table(self) -> Table:
         ranking, rows = self.ranking, []
         for place, name in enumerate(ranking):
             behind = self.difference(name, ranking[0])
@@ -116,33 +188,31 @@ class Comparison(Summary):
             ties = _ranges([ranking.index(other) + 1 for other in self._tied_with(name)])
             at_m, at_end = f"{self.errors[name]:.3f}", f"{self.curves[name].error[-1]:.3f}"
             rows.append((str(place + 1), str(name), at_m, gap, ties, at_end))
-        curve = self.curves[ranking[0]]
-        last = "all labels" if self.head == "nearest" else "most labels"
-        header = ("", "encoder", "error", "behind the best", "within noise of", last)
-        title = f"{curve._name} with {counted(self.m, 'label')}, on {self._rows_used()}"
-        note = (
-            f"Guessing the largest class has error {self.guess_error:.3f}. Errors are estimates, "
-            "and ± is a 95% interval. An encoder is within noise of the places listed: the "
-            "interval for their difference includes 0, so these rows cannot tell them apart. "
-            f"The last column is for {curve.m[-1]:,} labels."
-        )
-        leader = min(ranking, key=lambda name: round(self.curves[name].error[-1], 12))
-        if leader != ranking[0]:
-            note += f" There {leader} is lowest, so pass the budget you will have as m."
-        return [Table(title.capitalize(), rows, "><>><>", header), note]
+        most = f"at {self.curves[ranking[0]].m[-1]:,}"
+        header = ("#", "encoder", "error", "behind the best", "tied with", most)
+        return Table("", rows, "><>><>", header=header)
+
+    def _chart(self) -> str:
+        lines = self._lines()
+        height = np.array([0, max(line.error.max() for line in lines)])
+        budget = Line(f"ranked at {self.m:,}", np.full(2, self.m), height, GREY)
+        return chart([*lines, budget], self.curves[self.ranking[0]]._name)
 
 
 def _ranges(places: list[int]) -> str:
     """Ascending numbers, with each run shortened: "1, 3-7"."""
-    runs = [[p for _, p in run] for _, run in groupby(enumerate(places), lambda x: x[1] - x[0])]
-    return ", ".join(f"{run[0]}-{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs)
+    runs = []
+    for _, members in groupby(enumerate(places), key=lambda pair: pair[1] - pair[0]):
+        run = [place for _, place in members]
+        runs.append(f"{run[0]}-{run[-1]}" if len(run) > 1 else str(run[0]))
+    return ", ".join(runs)
 
 
-def few_labels(sample: Sample, balanced: bool = False) -> int:
+def _few_labels(sample: Sample, balanced: bool = False) -> int:
     """The default label budget: ten for each class, or half the rows if that is less."""
     sizes = sample.sizes[sample.sizes > 0]
     one_each = sample.n_rows // int(sizes.min()) if balanced else len(sample.classes)
-    return min(LABELS_PER_CLASS * one_each, sample.n_rows // 2)
+    return min(_LABELS_PER_CLASS * one_each, sample.n_rows // 2)
 
 
 def compare(
@@ -172,7 +242,12 @@ def compare(
         groups: Shape (n,). Rows with one value share a source, so one random row of each is used.
         rng: A seed or Generator for every random choice.
 
+    Returns:
+        A `Comparison`, which prints the ranking and can be saved. See
+        :doc:`/chapters/your-embeddings`.
+
     Example:
+        >>> from featbounds import compare
         >>> labels = [0, 0, 0, 1, 1, 1]
         >>> compare({"mixed": [0, 2, 4, 1, 3, 5], "sorted": [0, 1, 2, 7, 8, 9]}, labels).ranking
         ['sorted', 'mixed']
@@ -195,7 +270,7 @@ def compare(
         n = sample.n_rows
         if n < 3:
             raise ValueError(f"compare needs at least 3 rows to judge noise, got {n}")
-        budget = few_labels(sample, balanced) if m is None else sample.budget("m", m, spare=2)
+        budget = _few_labels(sample, balanced) if m is None else sample.budget("m", m, spare=2)
         if head == "linear":
             budgets = np.union1d(default_budgets(sample), [budget])
             curves[name], vectors = neighbours.linear_curve(sample, budgets, None, balanced)
@@ -205,7 +280,18 @@ def compare(
             deviations[name] = (left_out - left_out.mean()) * np.sqrt(1 - 1 / n)
         for caution in curves[name].cautions:
             own.setdefault(caution, []).append(str(name))
-    notes = (c if len(v) == len(curves) else f"for {', '.join(v)}, {c}" for c, v in own.items())
-    shared = pick(sample, ORIGIN, cautions=tuple(notes), guess_error=sample.guessing(balanced))
-    shared |= {"head": head, "balanced": bool(balanced)}
-    return Comparison(m=budget, curves=curves, _deviations=deviations, **shared)
+    origin = sample.origin()
+    origin["cautions"] = tuple(
+        caution if len(names) == len(curves) else f"for {', '.join(names)}, {caution}"
+        for caution, names in own.items()
+    )
+    origin["columns"] = None  # each encoder has its own
+    return Comparison(
+        m=budget,
+        guess_error=sample.guessing(balanced),
+        curves=curves,
+        head=head,
+        balanced=bool(balanced),
+        _deviations=deviations,
+        **origin,
+    )

@@ -1,7 +1,6 @@
 """Floors on the ramp loss of every Lipschitz scorer: Theorems 1-2 and the matching floor."""
 
 import math
-import warnings
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -33,7 +32,11 @@ def pairwise_floor(conflict: float, *, rarest_share: float = 0) -> float:
             default gives the theorems' p̃/2. Any other value needs independent draws: multiply
             a share of the pairs of distinct rows by (n - 1)/n.
 
+    Returns:
+        A lower bound on the ramp risk. It is proved in :doc:`/chapters/loss-floor`.
+
     Example:
+        >>> from featbounds.floor import pairwise_floor
         >>> pairwise_floor(0.375), pairwise_floor(0.375, rarest_share=0.25)
         (0.1875, 0.25)
     """
@@ -50,7 +53,11 @@ def two_class_floor(conflict: float) -> float:
     No better floor follows from p̃ alone. `conflict` is p̃ as in `pairwise_floor`, for independent
     draws, and with two classes that is at most 1/2.
 
+    Returns:
+        A lower bound on the ramp risk. It is proved in :doc:`/chapters/loss-floor`.
+
     Example:
+        >>> from featbounds.floor import two_class_floor
         >>> two_class_floor(0.375)
         0.25
     """
@@ -102,7 +109,6 @@ class Floor(Result):
     radius: float
     scores: str
     classes: tuple[Any, ...]
-    _chosen_from_rows: bool = False
 
     def population(self, delta: float = 0.05) -> float:
         """A floor on the true ramp risk of every W-Lipschitz scorer, with probability 1 - δ.
@@ -110,10 +116,11 @@ class Floor(Result):
         It is max(0, matching - √(ln(1/δ)/2n)). The rows must be independent draws. W, β and
         the features, centring included, must be fixed before seeing them; to try k choices, pass
         δ/k.
+
+        Returns:
+            A lower bound on the ramp risk. It is proved in :doc:`/chapters/matching-floor`.
         """
         delta = arguments.open_probability("delta", delta)
-        if self._chosen_from_rows:
-            warnings.warn("W came from these rows, so the guarantee does not apply", stacklevel=2)
         return max(0.0, self.matching - math.sqrt(-math.log(delta) / (2 * self.n_rows)))
 
     def __str__(self) -> str:
@@ -162,9 +169,14 @@ def loss_floor(
         groups: Shape (n,). Rows with one value share a source, so one random row of each is used.
         rng: A seed or Generator for every random choice.
 
+    Returns:
+        A `Floor`. Its pairwise floor is proved in :doc:`/chapters/loss-floor`, and the rest in
+        :doc:`/chapters/matching-floor`.
+
     Example:
         Rows 0 and 1 are 1/2 apart, so they lose 1 between them. The other two need lose nothing.
 
+        >>> from featbounds import loss_floor
         >>> floor = loss_floor([[0], [0.5], [5], [9]], ["a", "b", "a", "b"], lipschitz=1)
         >>> floor.matching, floor.witness, floor.conflicts.tolist()
         (0.25, 0.25, [[0, 1]])

@@ -1,37 +1,27 @@
 """Every measurement at once, with settings chosen from the data's own scale."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from featbounds._core import arguments
+from featbounds._core.chart import Line, chart
 from featbounds._core.figures import BLUE, GREEN, GREY, RED, drawing
-from featbounds._core.results import (
-    ORIGIN,
-    Summary,
-    Table,
-    confidence,
-    counted,
-    pick,
-    plain,
-    round_up,
-)
+from featbounds._core.results import Result, Table, confidence, counted, round_up
 from featbounds._core.sample import Sample, read_sample
-from featbounds._core.types import Array, ArrayLike, Seed
-from featbounds.certificate import Certificate, certify_sample
-from featbounds.comparison import LABELS_PER_CLASS, few_labels
-from featbounds.coverage import miss_of_sample
-from featbounds.floor import Floor, floor_of_sample
+from featbounds._core.summary import Section, Summary, plain
+from featbounds._core.types import ArrayLike, Seed
 from featbounds.geometry import DEFAULT_SHARES, Geometry, distance_quantiles, measure_sample
 from featbounds.head import Head, head_of_sample
 from featbounds.neighbours import ROW_LIMIT, LearningCurve, linear_curve, rank_sample
-from featbounds.suspects import Conflict, LabelCheck, Suspect, check_sample, find_conflicts
+from featbounds.suspects import LabelCheck, Suspect, check_sample
 
 __all__ = ["Report", "report"]
 
-_FLOOR_ROWS = 2_000  # the matching's time grows faster than n²
-_KEPT_CONFLICTS = 100
+_PRINTED_SUSPECTS = 5  # a saved file lists them all
+_MOST_OF_THE_GAIN = 0.9  # "nine tenths" in the answer about labels
+_AROUND_CHANCE = np.linspace(0.7, 1.3, 61)  # a quantile from a few hundred rows can be 30% off
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -39,40 +29,32 @@ class Report(Summary):
     """What `report` returns. Row numbers are positions in the input, from 0.
 
     Attributes:
+        n_columns: The number of columns of the features.
+        classes: The sorted labels.
         linear_curve: The learning curve of a linear head.
-        head: A fixed linear head with a bound on its error. None if there is only one class.
-        label_check: A score for the label of each row used. `check_labels` scores every row.
         curve: The nearest-neighbour learning curve.
         guess_error: The error of always answering the largest class.
-        balanced_error: The nearest-neighbour error with all labels, averaged over classes.
-        m: A small label budget: ten for each class, or half the rows if that is less.
+        head: A fixed linear head with a bound on its error. None if there is only one class.
+        label_check: A score for the label of each row used. `check_labels` scores every row.
+        suspect_index: For each suspect, its key in the index of the features. None unless they
+            are a pandas object, and those keys are not simply the row numbers.
         radius: What "close" means here. About as many pairs are within it as share a label, so
             perfect features would have alignment 1.
         geometry: Alignment and congregation at many radii, `radius` among them.
         chance_alignment: The share of all pairs that have one label.
-        miss_probability: The chance that a row has no close classmate among m labelled rows.
-        floor: The ramp-loss floor, on at most 2,000 rows, for scorers whose margin needs `radius`
-            to swing from +1 to -1. That W comes from the data: `floor.population` does not apply.
-        certificate: A randomized head with a PAC-Bayes bound. None if there is only one class.
-        conflicts: Up to 100 close pairs with different labels, closest first.
     """
 
     n_columns: int
     classes: tuple[Any, ...]
     linear_curve: LearningCurve
-    head: Head | None
-    label_check: LabelCheck
     curve: LearningCurve
     guess_error: float
-    balanced_error: float
-    m: int
+    head: Head | None
+    label_check: LabelCheck
+    suspect_index: tuple[Any, ...] | None
     radius: float
     geometry: Geometry
     chance_alignment: float
-    miss_probability: float
-    floor: Floor
-    certificate: Certificate | None
-    conflicts: tuple[Conflict, ...]
 
     @property
     def suspects(self) -> tuple[Suspect, ...]:
@@ -90,31 +72,42 @@ class Report(Summary):
         return float(self.geometry.congregation[self._close])
 
     def to_dict(self) -> dict[str, Any]:
-        """The report's numbers, ready for `json.dumps`."""
-        band, linear, floor = self.geometry.interval().alignment, self.linear_curve, self.floor
-        steps = {self.m // LABELS_PER_CLASS, self.m, 10 * self.m}
-        budgets = [*sorted(m for m in steps if 1 < m < self.n_rows / 1.5), self.n_rows - 1]
+        """The numbers that the report prints, with every suspect, ready for `json.dumps`."""
+        linear, nearest, head = self.linear_curve, self.curve, self.head
         points = np.broadcast(linear.m, linear.error, np.asarray(linear.noise))
+        budgets = linear.m[linear.m <= nearest.m[-1]]
         estimates = {
-            **pick(self, "guess_error balanced_error radius congregation alignment"),
+            "guess_error": self.guess_error,
             "linear_curve": [{"m": m, "error": e, "noise": noise} for m, e, noise in points],
-            "learning_curve": [{"m": m, "error": self.curve.error[m - 1]} for m in budgets],
-            "alignment_interval": [band.low[self._close], band.high[self._close]],
+            "learning_curve": [{"m": m, "error": nearest.error[m - 1]} for m in budgets],
+            "radius": self.radius,
+            "congregation": self.congregation,
+            "alignment": self.alignment,
+            "alignment_interval": self._alignment_interval(),
             "chance_alignment": self.chance_alignment,
-            "miss_probability": {"m": self.m, "value": self.miss_probability},
         }
-        guarantees = {
-            "head_bound": self.head and pick(self.head, "delta error m", value=self.head.bound),
-            "error_bound": self.certificate
-            and pick(self.certificate, "delta vacuous", value=self.certificate.bound),
-            "ramp_loss_floor": {
-                **pick(floor, "witness lipschitz scores n_rows", value=floor.matching),
-                "vacuous": floor.matching < 0.001,  # rounded down to three decimals, it is 0
-            },
+        promise = head and {
+            "value": head.bound,
+            "delta": head.delta,
+            "about": "new rows",
+            "error": head.error,
+            "m": head.m,
         }
-        suspects = [{**s._asdict(), "score": self.label_check.scores[s.row]} for s in self.suspects]
-        parts = {"estimates": estimates, "guarantees": guarantees, "suspects": suspects}
-        return plain(pick(self, f"{ORIGIN} n_columns classes cautions conflicts", **parts))
+        keys = self.suspect_index or [None] * len(self.suspects)
+        suspects = [
+            {**suspect._asdict(), "index": key, "score": self.label_check.scores[suspect.row]}
+            for suspect, key in zip(self.suspects, keys, strict=True)
+        ]
+        return plain(
+            {
+                **self._origin(),
+                "n_columns": self.n_columns,
+                "classes": self.classes,
+                "estimates": estimates,
+                "guarantees": {"head_bound": promise},
+                "suspects": suspects,
+            }
+        )
 
     def plot(self, ax: Any = None) -> Any:
         """Draw both learning curves beside guessing and the head's bound. Returns the axes."""
@@ -133,37 +126,136 @@ class Report(Summary):
     def _close(self) -> int:
         return int(np.searchsorted(self.geometry.radii, self.radius))
 
-    def _parts(self) -> list[str | Table]:
+    def _alignment_interval(self) -> tuple[float, float]:
+        band = self.geometry.interval().alignment
+        return band.low[self._close], band.high[self._close]
+
+    def _title(self) -> str:
+        return "How good are these features?"
+
+    def _sections(self, *, page: bool) -> list[Section]:
         shape = f"{counted(self.n_columns, 'column')}, {counted(len(self.classes), 'class')}"
-        warning = f". Read the {counted(len(self.cautions), 'caution')} at the end."
-        curves = [("0", *2 * [f"{self.guess_error:.3f}"])] + [
-            (f"{m:,}", self.linear_curve._cell(k), self.curve._cell(m - 1))
-            for k, m in enumerate(self.linear_curve.m)
-        ]
-        promised = [("none", "one class leaves nothing to classify")]
-        if head := self.head:
-            useless = " (no better than guessing)" if head.bound >= self.guess_error else ""
-            promised = [
-                (
-                    round_up(head.bound),
-                    f"or less on new rows, with {confidence(head.delta)}{useless}",
-                ),
-                (f"{head.error:.3f}", f"on {counted(head.m, 'held-out row')}"),
-            ]
-        alignment = f"{self.alignment:.3f}" if self.congregation else "undefined"
-        shuffled = f"shuffled labels give {self.chance_alignment:.3f}"
-        geometry = [
-            (alignment, f"alignment: close pairs that share a label; {shuffled}"),
-            (f"{self.congregation:.3f}", "congregation: pairs that are close"),
-        ]
-        header = ("labels", "linear head", "nearest neighbour")
+        opening = f"Report on {self._rows_used()} ({shape})."
+        if page:
+            opening += (
+                " Each row is an example with a label. A head is a small classifier that is "
+                "trained on such rows, and its error is the share of rows that it gets wrong."
+            )
         return [
-            f"Report on {self._rows_used()} ({shape}){warning if self.cautions else ''}",
-            Table("How many labels do I need? Expected error, ± at 95%", curves, ">>>", header),
-            Table("What can I promise? The error of the fitted head, .head", promised, "><"),
-            self.label_check._table("Which labels look wrong?"),
-            Table(f"How do the classes lie? Close means within {self.radius:.3g}", geometry, "><"),
+            Section(question="", answer=opening, cautions=self._general_cautions()),
+            self._on_labels(page=page),
+            self._on_promise(),
+            self._on_suspects(page=page),
+            self._on_geometry(),
         ]
+
+    def _general_cautions(self) -> tuple[str, ...]:
+        """Those that are about the rows themselves, and so about every answer."""
+        return self.geometry.cautions
+
+    def _cautions_of(self, part: Result) -> list[str]:
+        return [caution for caution in part.cautions if caution not in self._general_cautions()]
+
+    def _on_labels(self, *, page: bool) -> Section:
+        linear, nearest, guess = self.linear_curve, self.curve, f"{self.guess_error:.3f}"
+        rows = [("0", guess, guess)]
+        for place, m in enumerate(linear.m):
+            by_nearest = nearest._cell(m - 1) if m <= nearest.m[-1] else "-"
+            rows.append((f"{m:,}", linear._cell(place), by_nearest))
+        note = (
+            "These errors are estimates, and ± is a 95% interval. A linear head gives each class a "
+            "linear score. The nearest-neighbour rule copies the label of the most similar row."
+        )
+        return Section(
+            question="How many labels do I need?",
+            answer=self._labels_answer(),
+            cautions=self._cautions_of(linear),
+            table=Table("", rows, ">>>", header=("labels", "linear head", "nearest neighbour")),
+            note=note if page else "",
+            chart=self._chart() if page else "",
+        )
+
+    def _labels_answer(self) -> str:
+        curve, guess = self.linear_curve, f"{self.guess_error:.3f}"
+        gains, most = self.guess_error - curve.error, counted(curve.m[-1], "label")
+        if gains[-1] <= np.asarray(curve.noise)[-1]:
+            return f"With {most}, a linear head does not clearly beat guessing, which errs {guess}."
+        answer = f"With {most}, a linear head brings the error from {guess} to about "
+        answer += f"{curve.error[-1]:.3f}."
+        enough = curve.m[np.argmax(gains >= _MOST_OF_THE_GAIN * gains[-1])]
+        if enough == curve.m[-1]:
+            return f"{answer} More labels may lower it further."
+        return f"{answer} The first {enough:,} give nine tenths of that gain."
+
+    def _chart(self) -> str:
+        linear, nearest = self.linear_curve, self.curve
+        ends, guess = np.array([1, self.n_rows]), np.full(2, self.guess_error)
+        lines = [
+            Line("linear head (estimate)", linear.m, linear.error, BLUE, noise=linear.noise),
+            Line("nearest neighbour (estimate)", nearest.m, nearest.error, RED, dashes=(4, 2)),
+            Line("guessing the largest class", ends, guess, GREY, dashes=(1, 2)),
+        ]
+        if self.head and self.head.bound < self.guess_error:
+            bound = np.array([self.head.bound])
+            lines.append(Line("the promise of the next section", ends[1:], bound, GREEN))
+        return chart(lines, "error")
+
+    def _on_promise(self) -> Section:
+        question, head = "What can I promise?", self.head
+        if head is None:
+            return Section(question, "Nothing: one class leaves nothing to classify.")
+        useless = " (no better than guessing)" if head.bound >= self.guess_error else ""
+        answer = (
+            f"With {confidence(head.delta)}, the linear head that was fitted here has an error of "
+            f"{round_up(head.bound)} or less on new rows{useless}. Its error on "
+            f"{counted(head.m, 'held-out row')} was {head.error:.3f}. The promise assumes that "
+            "the examples are independent, and that new ones are drawn in the same way."
+        )
+        return Section(question, answer, cautions=self._cautions_of(head))
+
+    def _on_suspects(self, *, page: bool) -> Section:
+        question, scores = "Which labels look wrong?", self.label_check.scores
+        checked = counted(np.count_nonzero(~np.isnan(scores)), "row")
+        cautions = self._cautions_of(self.label_check)
+        if not self.suspects:
+            return Section(question, f"None, among the {checked} checked.", cautions=cautions)
+        shown = self.suspects if page else self.suspects[:_PRINTED_SUSPECTS]
+        answer = (
+            f"{counted(len(self.suspects), 'suspect')} among the {checked} checked, worst first."
+        )
+        if len(shown) < len(self.suspects):
+            answer += f" Here are {len(shown)}; .suspects and a saved report hold them all."
+        columns = {
+            "row": [suspect.row for suspect in shown],
+            "index": self.suspect_index and self.suspect_index[: len(shown)],
+            "label": [suspect.label for suspect in shown],
+            "suggested": [suspect.suggested for suspect in shown],
+            "score": [f"{scores[suspect.row]:.3f}" for suspect in shown],
+        }
+        cells = {name: list(map(str, column)) for name, column in columns.items() if column}
+        align = ">" + "<" * (len(cells) - 2) + ">"
+        table = Table("", list(zip(*cells.values(), strict=True)), align, header=tuple(cells))
+        answer += " Rows count from 0."
+        if page:
+            answer += (
+                " A score of 0.5 is a tie between the label and the suggested one, and at 1 all "
+                "the support is for the suggestion. It is not a probability: an unusual row can "
+                "score high with the right label, so look before you change one."
+            )
+        return Section(question, answer, cautions=cautions, table=table)
+
+    def _on_geometry(self) -> Section:
+        question, within = "How do the classes lie?", f"within distance {self.radius:.3g}"
+        if not self.congregation:
+            return Section(question, f"No two rows are {within}, so alignment is undefined.")
+        low, high = self._alignment_interval()
+        answer = (
+            f"Of all pairs of rows, a share of {self.congregation:.3f} lie {within} "
+            f"(congregation). Of those, {self.alignment:.3f} have the same label (alignment; 95% "
+            f"interval {low:.3f} to {high:.3f}). Shuffled labels would give "
+            f"{self.chance_alignment:.3f}, and perfect features 1."
+        )
+        return Section(question, answer)
 
 
 def report(
@@ -190,7 +282,12 @@ def report(
         groups: Shape (n,). Rows with one value share a source, so one random row of each is used.
         rng: A seed or Generator for every random choice.
 
+    Returns:
+        A `Report`, which prints its answers and can be saved. :doc:`/chapters/your-embeddings`
+        explains them.
+
     Example:
+        >>> from featbounds import report
         >>> labels = ["cat"] * 100 + ["dog"] * 100
         >>> labels[7] = "dog"
         >>> result = report([*range(100), *range(200, 300)], labels)
@@ -199,41 +296,45 @@ def report(
     """
     delta = arguments.open_probability("delta", delta)
     sample = read_sample(features, labels, normalize, max_rows, groups, rng, ROW_LIMIT)
-    n, sizes = sample.n_rows, sample.sizes
-    m = few_labels(sample)
-    chance = float(sizes @ (sizes - 1) / (n * (n - 1)))
-    shares = np.r_[DEFAULT_SHARES, np.minimum(chance * np.linspace(0.7, 1.3, 61), 1)]
-    radii = np.unique(distance_quantiles(sample, shares, sample.stream()))
-    geometry = measure_sample(sample, radii, sample.stream())
-    within_chance = int(np.count_nonzero(geometry.congregation <= chance))
-    radius = float(radii[max(within_chance - 1, 0)])
-    ranking, linear = rank_sample(sample), linear_curve(sample, None, None, False)[0]
-    class_errors = ranking.row_errors / sizes[sample.labels] / np.count_nonzero(sizes)
+    radius, geometry, chance_alignment = _measure_near_chance(sample)
+    nearest = rank_sample(sample).curve
+    linear, _ = linear_curve(sample, m=None, repeats=None, balanced=False)
+    label_check = check_sample(sample, sample.rows)
+    several_classes = sample.sizes.max() < sample.n_rows
+    head = head_of_sample(sample, delta=delta, balanced=False) if several_classes else None
+    origin = sample.origin()
+    parts = filter(None, (geometry, linear, head, label_check))
+    origin["cautions"] = tuple(dict.fromkeys(c for part in parts for c in part.cautions))
     return Report(
         n_columns=sample.features.shape[1],
         classes=sample.classes,
         linear_curve=linear,
-        head=head_of_sample(sample, delta, False) if sizes.max() < n else None,
-        label_check=check_sample(sample, sample.rows),
-        curve=ranking.curve,
+        curve=nearest,
         guess_error=sample.guessing(),
-        balanced_error=float(class_errors.sum()),
-        m=m,
+        head=head,
+        label_check=label_check,
+        suspect_index=_index_keys(sample.given.index, label_check.suspects),
         radius=radius,
         geometry=geometry,
-        chance_alignment=chance,
-        miss_probability=float(miss_of_sample(sample, radius, np.array([m]))[0]),
-        floor=_floor(sample, radii[radii >= radius]),
-        certificate=certify_sample(sample, delta) if sizes.max() < n else None,
-        conflicts=find_conflicts(sample, ranking.rivals, radius, _KEPT_CONFLICTS),
-        **sample.origin(errors=True, lowest=min(linear.error[-1], ranking.curve.error[-1])),
+        chance_alignment=chance_alignment,
+        **origin,
     )
 
 
-def _floor(sample: Sample, radii: Array) -> Floor:
-    """The floor for margins that swing by 2 over the first of `radii` that is not 0."""
-    swing = next((float(radius) for radius in radii if radius > 0), 1.0)
-    lipschitz = (2 if len(sample.classes) <= 2 else 1) / swing
-    kept = np.sort(sample.stream().permutation(sample.n_rows)[:_FLOOR_ROWS])
-    fewer = replace(sample, **{k: v[kept] for k, v in pick(sample, "features labels rows").items()})
-    return replace(floor_of_sample(fewer, lipschitz, 1.0, "auto"), _chosen_from_rows=True)
+def _measure_near_chance(sample: Sample) -> tuple[float, Geometry, float]:
+    """The radius that holds as many pairs as share a label, the geometry, and that share."""
+    n, sizes = sample.n_rows, sample.sizes
+    chance = float(sizes @ (sizes - 1) / (n * (n - 1)))
+    shares = np.r_[DEFAULT_SHARES, np.minimum(chance * _AROUND_CHANCE, 1)]
+    radii = np.unique(distance_quantiles(sample, shares, sample.stream()))
+    geometry = measure_sample(sample, radii, sample.stream())
+    within_chance = int(np.count_nonzero(geometry.congregation <= chance))
+    return float(radii[max(within_chance - 1, 0)]), geometry, chance
+
+
+def _index_keys(index: Any, suspects: tuple[Suspect, ...]) -> tuple[Any, ...] | None:
+    if index is None:
+        return None
+    rows = [suspect.row for suspect in suspects]
+    keys = index[rows].tolist()
+    return None if keys == rows else tuple(keys)

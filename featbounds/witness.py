@@ -7,13 +7,14 @@ import numpy as np
 
 from featbounds._core.inputs import read_features
 from featbounds._core.pairs import Pairs, slices
+from featbounds._core.results import ReadOnly
 from featbounds._core.types import Array, ArrayLike
 
 __all__ = ["Witness"]
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class Witness:
+class Witness(ReadOnly):
     """The scorer h(v, y) = max over anchors i of class y of (height_i - W·‖v - anchor_i‖).
 
     Each cone is W-Lipschitz, and so is their maximum. A cone's height is half its anchor's

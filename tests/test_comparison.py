@@ -62,6 +62,17 @@ def test_the_table_shortens_runs_of_ties_and_gives_the_error_of_guessing():
     text = str(fb.compare(dict.fromkeys("abcde", labels), labels, m=1))
     assert " 2-5 " in text and " 1, 3-5 " in text and "with 1 label," in text
     assert "largest class has error 0.250" in text
+    assert "a has the lowest error, but these rows cannot tell it from b, c, d or e" in " ".join(
+        text.split()
+    )
+
+
+def test_long_names_leave_the_plot_its_room():
+    labels = np.arange(40) % 2
+    names = [f"sentence-transformers/paraphrase-multilingual-{k}" for k in range(3)]
+    ax = fb.compare(dict.fromkeys(names, labels), labels).plot()
+    ax.figure.canvas.draw()
+    assert ax.get_position().width > 0.5
 
 
 def test_names_stay_text():

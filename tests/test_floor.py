@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from scipy.spatial.distance import cdist
 
-from featbounds import datasets, loss_floor, measure, report
+from featbounds import datasets, loss_floor, measure
 from featbounds.floor import pairwise_floor, two_class_floor
 from featbounds.lab.finite import Finite
 from featbounds.lab.optimum import least_ramp_risk
@@ -173,10 +173,3 @@ def test_impossible_probabilities_are_named():
 def test_too_many_rows_are_refused():
     with pytest.raises(ValueError, match="at most 10,000 rows"):
         loss_floor(np.zeros(10_001), np.zeros(10_001), lipschitz=1, max_rows=None)
-
-
-def test_the_warning_about_a_chosen_w_points_at_the_callers_line():
-    floor = report([0, 1, 2, 3], [0, 1, 0, 1]).floor
-    with pytest.warns(UserWarning, match="does not apply") as caught:
-        floor.population()
-    assert caught[0].filename == __file__

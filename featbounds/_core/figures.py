@@ -32,13 +32,13 @@ STYLE: dict[Any, Any] = {
 
 
 @contextmanager
-def drawing(ax: Any = None, detached: bool = False) -> Iterator[Any]:
-    """Yield the given axes, or new ones, with the style in force. Detached axes are never shown."""
+def drawing(ax: Any = None) -> Iterator[Any]:
+    """Yield the given axes, or new ones, with the style in force."""
     import matplotlib.pyplot as plt
 
     plt.close(plt.figure())  # start a notebook's backend first, or the context would undo that
     with plt.rc_context(STYLE):
-        yield ax if ax is not None else (plt.Figure if detached else plt.figure)().subplots()
+        yield ax if ax is not None else plt.figure().subplots()
 
 
 def literal(name: object) -> str:

@@ -1,30 +1,33 @@
 """What all results share: they are frozen, record their rows and print as text."""
 
-import json
-from base64 import b64encode
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import ROUND_FLOOR, Context
 from html import escape
-from io import BytesIO
-from pathlib import Path
 from textwrap import fill
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from featbounds._core.figures import drawing
+_LINE_WIDTH = 80
+_LONGEST_WORD = 9  # letters; a longer name may be broken, so that a table fits a phone
 
-FORMAT_VERSION = 1  # of saved JSON: it rises when a key is removed or changes its meaning
-ORIGIN = "n_rows n_total n_groups normalize"
-_PAGE = """<!doctype html><html lang="en"><meta charset="utf-8"><title>featbounds</title>
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<main style="font-family:sans-serif;max-width:46em;margin:2em auto;padding:0 1em">{}
-<img alt="Error against labelled rows" style="width:100%" src="data:image/png;base64,{}"></main>"""
+
+class ReadOnly:
+    """Makes the arrays of a frozen dataclass read-only, also after pickling or copying."""
+
+    def __post_init__(self) -> None:
+        for value in vars(self).values():
+            if isinstance(value, np.ndarray):
+                value.flags.writeable = False
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        self.__post_init__()
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class Result:
+class Result(ReadOnly):
     """The fields that every result has.
 
     Attributes:
@@ -41,11 +44,6 @@ class Result:
     n_groups: int | None = None
     columns: tuple[Any, ...] | None = None
     cautions: tuple[str, ...] = ()
-
-    def __post_init__(self) -> None:
-        for value in vars(self).values():
-            if isinstance(value, np.ndarray):
-                value.flags.writeable = False
 
     def __repr__(self) -> str:
         return str(self)
@@ -67,40 +65,6 @@ class Result:
             text = f"a uniform sample of {self.n_rows:,} of the {text}"
         text = f"one row each from {text}" if self.n_groups else text
         return text + (", scaled to unit length" if self.normalize else "")
-
-
-class Summary(Result):
-    """A result that also shows as HTML and can be saved."""
-
-    to_dict: Callable[..., dict[str, Any]]
-    plot: Callable[..., Any]
-    _parts: Callable[..., list["str | Table"]]
-
-    def save(self, path: str | Path) -> None:
-        """Write one self-contained page (.html), or `to_dict()` with a `format_version` (.json)."""
-        suffix, image = Path(path).suffix.lower(), BytesIO()
-        if suffix == ".json":
-            text = json.dumps({"format_version": FORMAT_VERSION, **self.to_dict()}, indent=1)
-        elif suffix in (".html", ".htm"):
-            with drawing(detached=True) as ax:
-                self.plot(ax).figure.savefig(image, format="png")
-            text = _PAGE.format(self._repr_html_(), b64encode(image.getvalue()).decode())
-        else:
-            raise ValueError(f"path must end in .html or .json, got {str(path)!r}")
-        Path(path).write_text(text + "\n", encoding="utf-8")
-
-    def __str__(self) -> str:
-        return as_text([*self._parts(), *self._cautions()])
-
-    def _repr_html_(self) -> str:
-        parts = [*self._parts(), *self._cautions()]
-        body = "\n".join(f"<p>{_html(p)}</p>" if isinstance(p, str) else p.html() for p in parts)
-        return f'<div class="featbounds tex2jax_ignore mathjax_ignore">\n{body}\n</div>'
-
-
-def pick(result: Any, names: str, **more: Any) -> dict[str, Any]:
-    """The attributes with these space-separated names, and more entries."""
-    return {name: getattr(result, name) for name in names.split()} | more
 
 
 def counted(number: int | np.integer, noun: str) -> str:
@@ -129,7 +93,7 @@ def promise(head: str, error: str, bound: float, delta: float, guess: float) -> 
 
 def paragraph(text: str) -> str:
     """Wrapped text. The package's own words are ASCII, which any stream can take."""
-    return fill(text.replace(" ± ", " +/- "), 80)
+    return fill(text.replace(" ± ", " +/- "), _LINE_WIDTH)
 
 
 def text_table(rows: Sequence[Sequence[str]], align: str) -> str:
@@ -141,7 +105,7 @@ def text_table(rows: Sequence[Sequence[str]], align: str) -> str:
 
 
 class Table(NamedTuple):
-    """Text cells under a heading, for results that print as text and as HTML."""
+    """Text cells, for results that print as text and as HTML. The heading may be empty."""
 
     heading: str
     rows: Sequence[Sequence[str]]
@@ -150,40 +114,30 @@ class Table(NamedTuple):
 
     def text(self) -> str:
         rows = [self.header, *self.rows] if self.header else self.rows
-        return f"{paragraph(self.heading)}\n{text_table(rows, self.align)}"
+        return f"{paragraph(self.heading)}\n{text_table(rows, self.align)}".lstrip("\n")
 
     def html(self) -> str:
-        sides = ["left" if a == "<" else "right" for a in self.align]
-        th = '<th style="text-align:{};padding:0.15em 0.6em">{}</th>'
-        td = '<td style="text-align:{};white-space:{};padding:0.15em 0.6em">{}</td>'
-        lines = [map(th.format, sides, map(_html, self.header))] if self.header else []
-        wraps = ["normal" if a == "<" else "nowrap" for a in self.align]  # keeps "1 ± 2" whole
-        lines += [map(td.format, sides, wraps, map(_html, row)) for row in self.rows]
-        rows = (f"<tr>{''.join(line)}</tr>" for line in lines)
-        heading = f'<p style="margin-bottom:0.2em"><b>{_html(self.heading)}</b></p>'
+        heading = [f"<p><b>{as_html(self.heading)}</b></p>"] if self.heading else []
+        header = [self._html_row(self.header, "th")] if self.header else []
+        rows = [self._html_row(row, "td") for row in self.rows]
         table = '<table style="margin:0 0 1em;display:block;overflow-x:auto">'
-        return "\n".join([heading, table, *rows, "</table>"])
+        return "\n".join([*heading, table, *header, *rows, "</table>"])
+
+    def _html_row(self, cells: Sequence[str], tag: str) -> str:
+        parts = []
+        for cell, side in zip(cells, self.align, strict=True):
+            style = f"padding:0.2em min(0.7em,1vw);text-align:{'left' if side == '<' else 'right'}"
+            if side == "<" and max(map(len, cell.split()), default=0) > _LONGEST_WORD:
+                style += ";overflow-wrap:anywhere"
+            text = as_html(cell).replace("± ", "±&nbsp;")
+            parts.append(f'<{tag} style="{style}">{text}</{tag}>')
+        return f"<tr>{''.join(parts)}</tr>"
 
 
 def as_text(parts: Sequence[str | Table]) -> str:
     return "\n\n".join(paragraph(p) if isinstance(p, str) else p.text() for p in parts)
 
 
-def _html(text: str) -> str:
+def as_html(text: str) -> str:
     # JupyterLab typesets whatever lies between two dollar signs in one run of text.
     return escape(text).replace("$", "<span>$</span>")
-
-
-def plain(value: Any) -> Any:
-    """The value as JSON holds it: lists, plain numbers, None for NaN, and otherwise text."""
-    if isinstance(value, np.ndarray | np.generic):
-        value = value.tolist()
-    if hasattr(value, "_asdict"):
-        value = value._asdict()
-    if isinstance(value, dict):
-        return {str(key): plain(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [plain(item) for item in value]
-    if isinstance(value, float) and not np.isfinite(value):
-        return None
-    return value if isinstance(value, str | int | float | None) else str(value)
