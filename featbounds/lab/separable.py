@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
-from scipy.optimize import nnls
+from scipy.optimize import lsq_linear, nnls
 from scipy.special import expit, gammaln
 
 from featbounds import datasets
@@ -40,6 +40,8 @@ PULLS: dict[str, Callable[[Array], Array]] = {
     "exponential": lambda margins: np.exp(-margins),
     "logistic": lambda margins: expit(-margins),
 }
+_LEAST_MARGIN = 1e-7  # relative to the longest row; the square of a smaller one is lost in rounding
+_SOLVER_TOLERANCE = _LEAST_MARGIN**2  # the solver's gradients are of the order of a squared margin
 
 
 class HardMargin(NamedTuple):
@@ -69,10 +71,13 @@ def hard_margin(signed: Array) -> HardMargin:
     """
     unit = np.linalg.norm(signed, axis=1).max() or 1.0
     system = np.vstack([signed.T / unit, np.ones(len(signed))])
-    shares, distance = nnls(system, np.r_[np.zeros(signed.shape[1]), 1])
-    if distance < 1e-7:
+    target = np.r_[np.zeros(signed.shape[1]), 1]
+    # Not `nnls`, which returns wrong answers in SciPy 1.15 (SciPy issue 25389).
+    fit = lsq_linear(system, target, bounds=(0, np.inf), method="bvls", tol=_SOLVER_TOLERANCE)
+    distance = np.linalg.norm(fit.fun)
+    if distance < _LEAST_MARGIN:
         raise ValueError("no hyperplane through the origin separates these rows")
-    multipliers = shares / (distance * unit) ** 2
+    multipliers = fit.x / (distance * unit) ** 2
     return HardMargin(multipliers @ signed, multipliers)
 
 

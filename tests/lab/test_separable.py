@@ -1,4 +1,5 @@
 import math
+from itertools import combinations
 
 import numpy as np
 import pytest
@@ -26,6 +27,26 @@ def test_hard_margin_agrees_with_a_general_solver_and_meets_the_kkt_conditions(s
     np.testing.assert_allclose(multipliers * (signed @ weights - 1), 0, atol=1e-7)
     assert multipliers.min() >= 0
     assert separable.normalized_margin(signed, weights) == pytest.approx(general.fun**-0.5)
+
+
+def shortest_by_enumeration(signed):
+    """Try every set of rows as the support vectors. None if the rows are not separable."""
+    sets = [rows for size in range(1, 4) for rows in combinations(signed, size)]
+    candidates = [np.linalg.pinv(rows).sum(axis=1) for rows in sets]
+    feasible = [w for w in candidates if (signed @ w).min() > 1 - 1e-9]
+    return min(feasible, key=np.linalg.norm, default=None)
+
+
+def test_hard_margin_agrees_with_enumeration_on_small_problems_full_of_ties():
+    random = np.random.default_rng(0)
+    shapes = random.integers(1, [6, 4], (300, 2))
+    for signed in [np.array([[-3], [-1]]), *(random.integers(-3, 4, shape) for shape in shapes)]:
+        expected = shortest_by_enumeration(signed)
+        if expected is None:
+            with pytest.raises(ValueError, match="no hyperplane"):
+                separable.hard_margin(signed)
+        else:
+            np.testing.assert_allclose(separable.hard_margin(signed).weights, expected, atol=1e-9)
 
 
 @pytest.mark.parametrize("scale", [1e-9, 1e9])
