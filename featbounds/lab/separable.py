@@ -77,7 +77,8 @@ def hard_margin(signed: Array) -> HardMargin:
     distance = np.linalg.norm(fit.fun)
     if distance < _LEAST_MARGIN:
         raise ValueError("no hyperplane through the origin separates these rows")
-    multipliers = fit.x / (distance * unit) ** 2
+    shares = np.where(fit.active_mask == 0, fit.x, 0)  # a share at its bound is exactly 0
+    multipliers = shares / (distance * unit) ** 2
     return HardMargin(multipliers @ signed, multipliers)
 
 
