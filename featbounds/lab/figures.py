@@ -82,11 +82,11 @@ def _saved(figure: Figure, **options: Any) -> bytes:
     return buffer.getvalue()
 
 
-def _vectors(figure: Figure, suffix: str = "") -> dict[str, str]:
+def _vectors(figure: Figure, suffix: str = "", **options: Any) -> dict[str, str]:
     """The figure's PDF and SVG files in base64, by the ending of their names."""
     return {
         f"{suffix}.{kind}": base64.b64encode(
-            _saved(figure, format=kind, dpi=300, metadata={date: None})
+            _saved(figure, format=kind, dpi=300, metadata={date: None}, **options)
         ).decode()
         for kind, date in (("pdf", "CreationDate"), ("svg", "Date"))
     }
@@ -151,7 +151,8 @@ def slider(
         images.append(_saved(figure, format="webp", pil_kwargs={"quality": 85, "method": 2}))
         if k in exported:
             figure.set_layout_engine("none")  # the frame is laid out already
-            vectors |= _vectors(figure, f"-frame-{k + 1:02}")
+            figure.text(0.5, -0.01, readouts[-1], ha="center", va="top", parse_math=False)
+            vectors |= _vectors(figure, f"-frame-{k + 1:02}", bbox_inches="tight")
         plt.close(figure)
     metadata = {PLOTTED: series, VECTORS: vectors} if vectors else {PLOTTED: series}
     return Slider(tuple(images), tuple(readouts), label, alt, start, metadata)

@@ -136,8 +136,6 @@ def _failure(result: str, reason: str) -> AssertionError:
 def _as_nonnegative(relation: Expr) -> list[Expr]:
     if isinstance(relation, sp.Eq):
         return [relation.lhs - relation.rhs, relation.rhs - relation.lhs]
-    if isinstance(
-        relation, sp.LessThan | sp.GreaterThan | sp.StrictLessThan | sp.StrictGreaterThan
-    ):
+    if getattr(relation, "rel_op", None) in ("<", "<=", ">", ">="):
         return [relation.gts - relation.lts]
     raise ValueError(f"each thing given must be a relation that sympy leaves open, got {relation}")

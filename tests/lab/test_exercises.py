@@ -15,8 +15,10 @@ check = Check(
         (list, "reversed list the answer is [1 2], and yours is [2 1].\nPut the least first."),
         (list.sort, "returns nothing"),
         (min, "shape (2,), and yours ()"),
-        (lambda x: x[5], "IndexError"),
-        (lambda x: "two", "ValueError"),
+        (lambda x: x[5], "IndexError: list index out of range\nin line "),
+        (lambda x: "two", "made of numbers, and yours is 'two'"),
+        (print, "[1, 2]\nNot yet. The function prints, but returns nothing"),
+        (lambda x: [1.00001, 2], "the answer is [1 2], and yours is [1.00001 2]"),
     ],
 )
 def test_a_check_says_what_is_wrong(capsys, function, message):

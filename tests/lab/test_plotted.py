@@ -40,7 +40,8 @@ def test_a_change_is_noticed_but_not_rounding_or_layout(draw):
 
 def test_the_series_is_named():
     line = DRAWINGS["line"]
-    (moved,) = differences(drawn(line, 1), drawn(line, 0.9))
+    limits, moved = differences(drawn(line, 1), drawn(line, 0.9))
+    assert limits.startswith("panel 1, y axis, limits moved by")
     assert moved.startswith("panel 1, line 1 (risk), y moved by")
     assert "panel 1, line 1 (risk), x is gone" in differences(drawn(line, 1), {})
     assert "panel 1, line 1 (risk), x is new" in differences({}, drawn(line, 1))
@@ -52,3 +53,34 @@ def test_one_point_among_many_is_noticed():
 
     assert differences(drawn(draw, X[77]), drawn(draw, 1.3))
     assert differences(drawn(draw, X[77]), drawn(draw, np.nan))
+
+
+SPOILERS = {
+    "limits that hide the data": lambda ax: ax.set_ylim(5, 6),
+    "an inverted axis": lambda ax: ax.invert_xaxis(),
+    "a rescaled axis": lambda ax: ax.set_yscale("log"),
+    "a hidden line": lambda ax: ax.lines[0].set_visible(False),
+    "a transparent line": lambda ax: ax.lines[0].set_alpha(0),
+    "a line of no width": lambda ax: ax.lines[0].set_linewidth(0),
+    "a hidden bar": lambda ax: ax.patches[0].set_visible(False),
+    "swapped tick labels": lambda ax: ax.set_xticks([0, 1], ["b", "a"]),
+}
+
+
+@pytest.mark.parametrize("spoil", SPOILERS.values(), ids=SPOILERS)
+def test_a_figure_that_misleads_with_the_same_numbers_is_noticed(spoil):
+    figure = Figure()
+    ax = figure.subplots()
+    ax.bar(["a", "b"], [1, 2])
+    ax.plot([0, 1], [1, 2])
+    stored = record(figure)
+    spoil(ax)
+    assert differences(stored, record(figure))
+
+
+def test_bars_on_a_logarithmic_axis_are_compared_by_their_heights():
+    def draw(ax, heights):
+        ax.bar([0, 1, 2], heights, log=True)
+        ax.set_ylim(0.5, 2000)
+
+    assert differences(drawn(draw, [1, 10, 100]), drawn(draw, [1, 12, 100]))

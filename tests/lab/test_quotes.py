@@ -42,3 +42,14 @@ def test_the_run_goes_on_after_an_error(capsys):
     with prose() as says:
         says("the third is {3}", [1, 2][2])
     assert "IndexError" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize(
+    ("rounded", "fits", "misfits"), [("up", 0.381, 0.391), ("down", 0.399, 0.389)]
+)
+def test_a_bound_is_quoted_on_its_safe_side(capsys, rounded, fits, misfits):
+    with prose() as says:
+        says("it is {0.39}", fits, rounded=rounded)
+        assert capsys.readouterr().out == ""
+        says("it is {0.39}", misfits, rounded=rounded)
+    assert capsys.readouterr().out.startswith(NOTE)

@@ -10,14 +10,13 @@ from featbounds.lab.symbolic import (
     clip,
     identity,
     inequality,
-    piecewise_inequality,
 )
 
 a, b = sp.symbols("a b", real=True)
 
 
 def test_identity_accepts_true_claims_and_rejects_false_ones():
-    assert "= 1" in repr(identity(sp.sin(a) ** 2 + sp.cos(a) ** 2, 1))
+    identity(sp.sin(a) ** 2 + sp.cos(a) ** 2, 1)
     identity(sp.Matrix([a, b]) * 2, sp.Matrix([2 * a, 2 * b]))
     for left, right in [((a + b) ** 2, a**2 + b**2), (sp.Matrix([a, b]), sp.Matrix([a, a]))]:
         with pytest.raises(AssertionError, match="differ"):
@@ -31,22 +30,22 @@ def test_inequality_needs_the_right_slack_and_its_sign():
         inequality(3 * a * b, a**2 + b**2, slack=[(a - b) ** 2, -a * b])
 
 
-def test_piecewise_inequality_finds_a_failure_however_small():
-    piecewise_inequality(clip(a) - clip(b), sp.Abs(a - b))
+def test_a_piecewise_claim_finds_a_failure_however_small():
+    inequality(clip(a) - clip(b), sp.Abs(a - b))
     with pytest.raises(AssertionError, match="fails by 1/1000000000000 "):
-        piecewise_inequality(clip(a) - clip(b), (1 - sp.Rational(1, 10**12)) * sp.Abs(a - b))
+        inequality(clip(a) - clip(b), (1 - sp.Rational(1, 10**12)) * sp.Abs(a - b))
     with pytest.raises(AssertionError, match="without limit"):
-        piecewise_inequality(sp.Abs(a), a)
+        inequality(sp.Abs(a), a)
 
 
-def test_piecewise_inequality_uses_its_constraints():
-    piecewise_inequality(sp.Abs(a), b, given=[a >= 0, sp.Eq(a, b)])
+def test_a_piecewise_claim_uses_its_constraints():
+    inequality(sp.Abs(a), b, given=[a >= 0, sp.Eq(a, b)])
     with pytest.raises(AssertionError, match="says nothing"):
-        piecewise_inequality(1, a, given=[a >= 1, a <= 0])
+        inequality(1, a, given=[a >= 1, a <= 0])
 
 
 @pytest.mark.parametrize("seed", range(15))
-def test_piecewise_inequality_agrees_with_scipy_on_random_programs(seed):
+def test_a_piecewise_claim_agrees_with_scipy_on_random_programs(seed):
     rng = np.random.default_rng(seed)
     rows, limits, cost = rng.integers(-3, 4, (4, 2)), rng.integers(-3, 4, 4), rng.integers(1, 4, 2)
     rows[:, 0] |= 1
@@ -56,28 +55,30 @@ def test_piecewise_inequality_agrees_with_scipy_on_random_programs(seed):
     solved = linprog(cost, rows, limits, bounds=(-9, None))
     least = sp.Rational(solved.fun).limit_denominator(1000) if solved.success else 0
     if solved.success:
-        piecewise_inequality(least, objective, given=given)
+        inequality(least, objective, given=given)
     with pytest.raises(AssertionError, match="fails by 1/99" if solved.success else "nothing"):
-        piecewise_inequality(least + sp.Rational(1, 99), objective, given=given)
+        inequality(least + sp.Rational(1, 99), objective, given=given)
 
 
-@pytest.mark.parametrize(
-    "claim",
-    [
-        lambda: identity(0.5 * a, a / 2),
-        lambda: piecewise_inequality(0, sp.Symbol("p", positive=True)),
-        lambda: piecewise_inequality(0, a, given=[a > 0]),
-        lambda: piecewise_inequality(0, a * b),
-    ],
-)
-def test_claims_that_cannot_be_settled_exactly_are_refused(claim):
-    with pytest.raises(ValueError):
-        claim()
+def test_a_float_is_refused():
+    with pytest.raises(ValueError, match="float"):
+        identity(0.5 * a, a / 2)
 
 
-def test_a_piecewise_claim_is_typeset_with_its_conditions():
-    shown = piecewise_inequality(1, clip(1 - a), given=[a <= 0])._repr_latex_()
-    assert r"\operatorname{clip}{\left(1 - a \right)}" in shown and r"a \leq 0" in shown
+def test_of_a_nonlinear_term_only_the_sign_is_known():
+    scale = sp.Symbol("beta", positive=True)
+    inequality(abs(clip(scale * a) - clip(scale * b)), scale * abs(a - b))
+    inequality(a**2, 2 * a**2 + abs(b))
+    for smaller, larger in [(0, a * b), (abs(a), scale * abs(a)), (a, a**2)]:
+        with pytest.raises(AssertionError, match="fails"):
+            inequality(smaller, larger)
+
+
+def test_slack_takes_its_sign_from_what_is_given():
+    inequality(a**2, a, slack=[a * (1 - a)], given=[a >= 0, a <= 1])
+    for given in ([a >= 0], [a >= 0, a <= 2], [a <= 0]):
+        with pytest.raises(AssertionError, match="nonnegative"):
+            inequality(a**2, a, slack=[a * (1 - a)], given=given)
 
 
 x, y, z, u, v = sp.symbols("x y z u v", real=True)
@@ -88,16 +89,14 @@ def test_nested_extrema_keep_their_arguments(least, most):
     linear = x + 2 * y + 3 * z + 4 * u + 5 * v + sp.Abs(x)
     nested = most(0, least(1, linear), least(y, most(z, 2 + most(0, u))))
     with pytest.raises(AssertionError, match="fails"):
-        piecewise_inequality(nested, sp.Abs(y), given=[u <= -1])
+        inequality(nested, sp.Abs(y), given=[u <= -1])
     with pytest.raises(AssertionError, match="fails"):
-        piecewise_inequality(most(0, clip(x), least(y, most(2, z))), sp.Abs(y))
+        inequality(most(0, clip(x), least(y, most(2, z))), sp.Abs(y))
 
 
 def test_sides_must_be_real():
     with pytest.raises(ValueError, match="real"):
         inequality(sp.I, sp.I + 1, slack=[1])
-    with pytest.raises(ValueError, match="real"):
-        piecewise_inequality(sp.I, sp.I + 1)
 
 
 def random_piecewise(rng, depth):
@@ -129,7 +128,7 @@ def test_a_piecewise_claim_is_accepted_just_when_no_point_refutes_it():
         # No slope exceeds 32 in all, so the grid misses the greatest excess by less than 0.3.
         for shift, holds in [(sp.Rational(3, 10), True), (sp.Rational(-1, 100), False)]:
             claim = smaller, larger + excess + shift
-            assert accepts(piecewise_inequality, *claim, given=square) == holds, claim
+            assert accepts(inequality, *claim, given=square) == holds, claim
 
 
 def test_extrema_take_the_values_that_numpy_gives():

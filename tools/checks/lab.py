@@ -3,6 +3,8 @@
 import ast
 import json
 import re
+import subprocess
+import sys
 from pathlib import Path
 
 from featbounds import lab
@@ -37,6 +39,7 @@ def main() -> None:
     index = FOLDER / "__init__.py"
     old = index.read_text(encoding="utf-8")
     index.write_text(re.sub(r"(?s)CHAPTERS = .*", f"CHAPTERS = {{\n{rows}}}\n", old), "utf-8")
+    subprocess.run([sys.executable, "-m", "ruff", "format", "--quiet", index], check=True)
 
 
 if __name__ == "__main__":

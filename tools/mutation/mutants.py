@@ -107,9 +107,8 @@ def main() -> None:
         parser.error(f"{', '.join(unknown)} must be among {', '.join(everything)}")
     os.environ["MPLBACKEND"] = "Agg"
     unexplained = 0
-    for target, results in zip(
-        targets, each_in_a_fork(outcomes, targets, options.jobs), strict=True
-    ):
+    each_result = each_in_a_fork(outcomes, targets, options.jobs)
+    for target, results in zip(targets, each_result, strict=True):
         left = [(name, fate) for name, fate in results if fate != "caught"]
         print(f"{target}: {len(results) - len(left)} of {len(results)} caught", flush=True)
         for name, fate in left:

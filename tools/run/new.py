@@ -38,9 +38,8 @@ def main() -> None:
     parser.add_argument("name")
     name = parser.parse_args().name
     start(name, ROOT)
-    print(
-        f"Wrote chapters/{name}.ipynb. Give it its place in _toc.yml, then: make check CHAPTER={name}"
-    )
+    print(f"Wrote chapters/{name}.ipynb. Move its line in _toc.yml to its place, then run")
+    print(f"make check CHAPTER={name}")
 
 
 if __name__ == "__main__":

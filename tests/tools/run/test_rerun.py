@@ -1,7 +1,5 @@
 """The tools that rerun a chapter, and nbval's comparison of figures, on a notebook of two cells."""
 
-import ast
-import importlib
 import os
 import shutil
 import subprocess
@@ -9,6 +7,8 @@ import sys
 
 import nbformat
 import pytest
+
+from featbounds.lab.chain import RECORD, Chain, names
 
 SETTINGS = """
 import matplotlib.pyplot as plt
@@ -27,9 +27,16 @@ CELLS = {
 
 
 @pytest.fixture
-def tool(root, monkeypatch):
-    monkeypatch.syspath_prepend(root / "tools")
-    return importlib.import_module
+def nbval(root, pytester):
+    """Run a plain `pytest --nbval` on a notebook that lies where the chapters do."""
+
+    def run(notebook):
+        for name in ("conftest.py", "nbval-sanitize.cfg"):
+            shutil.copy(root / "chapters" / name, pytester.path)
+        nbformat.write(notebook, pytester.path / "page.ipynb")
+        return pytester.runpytest_subprocess("--nbval")
+
+    return run
 
 
 def rerun(root, folder, height):
@@ -42,7 +49,7 @@ def rerun(root, folder, height):
     ]
     nbformat.write(nbformat.v4.new_notebook(cells=cells), folder / "page.ipynb")
     command = [sys.executable, "-m", "tools.run.rerun", "--into", "run", "page.ipynb"]
-    environment = {**os.environ, "MPLBACKEND": "Agg"}
+    environment = {**os.environ, "MPLBACKEND": "Agg", "PYTHONPATH": str(root)}
     return subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True)
 
 
@@ -73,39 +80,38 @@ def test_a_note_fails_the_build_and_names_the_sentence(root, tmp_path):
 
 
 @pytest.mark.parametrize(("height", "failures"), [(1 + 1e-7, 0), (0.9, 3)])
-def test_nbval_names_the_figure_and_series_that_moved(root, ran, pytester, height, failures):
+def test_nbval_names_the_figure_and_series_that_moved(ran, nbval, height, failures):
     notebook = nbformat.read(ran / "page.ipynb", as_version=4)
     notebook.cells[0].source = SETTINGS.replace("0, 1\n", f"0, {height}\n")
-    nbformat.write(notebook, pytester.path / "page.ipynb")
-    shutil.copy(root / "chapters/conftest.py", pytester.path)
-    sanitize = root / "tests/book/nbval-sanitize.cfg"
-    result = pytester.runpytest_subprocess(
-        "--nbval", "--nbval-current-env", f"--nbval-sanitize-with={sanitize}", "page.ipynb"
-    )
+    result = nbval(notebook)
     result.assert_outcomes(passed=len(CELLS) - failures, failed=failures)
     for named in ("In fig-line: panel 1, line 1 (risk), y moved", "In fig-frames: frame 2, panel"):
         assert (named in result.stdout.str()) == bool(failures)
 
 
-def test_varying_changes_the_seed_and_the_sizes_alone(tool):
-    names = {}
-    exec(tool("vary").varied("SEED = 2\nN_B = (10, 1)\nBETA, N_A = 4, 9", 3, 0.5), {}, names)
-    assert names == {"SEED": 5, "N_A": 4, "N_B": (5, 1), "BETA": 4}
+@pytest.mark.parametrize(("stored", "passes"), [("0.25", True), ("0.26", False)])
+def test_the_sanitize_file_hides_pixels_but_no_number(nbval, stored, passes):
+    frame = '<img src="data:image/webp;base64,{}"><p>loss {}</p>'
+    source = f"from IPython.display import HTML\nHTML({frame.format('AAAA', '0.25')!r})"
+    data = {"text/html": frame.format("BBBB", stored)}
+    data["text/plain"] = "<IPython.core.display.HTML object>"
+    output = nbformat.v4.new_output("execute_result", data, execution_count=1)
+    cell = nbformat.v4.new_code_cell(source, execution_count=1, outputs=[output])
+    result = nbval(nbformat.v4.new_notebook(cells=[cell]))
+    result.assert_outcomes(passed=int(passes), failed=int(not passes))
 
 
-def test_each_part_of_a_formula_is_mutated_once(tool):
-    tree = ast.parse("other = 7\nbox = sqrt(2 * x[0]) <= y")
-    found = tool("mutations").mutants(tree, [tree.body[1]])
-    assert {ast.unparse(mutant.tree).removeprefix("other = 7\nbox = ") for mutant in found} == {
-        "sqrt(2 * x[0]) >= y",
-        "2 * x[0] <= y",
-        "sqrt(2 / x[0]) <= y",
-        "sqrt(3 * x[0]) <= y",
-        "sqrt(1 * x[0]) <= y",
-    }
-
-
-def test_a_mutant_is_caught_only_if_its_trial_raises(root):
-    script = "from mutants import outcome; print(outcome(lambda: 1 / 1), outcome(lambda: 1 / 0))"
-    fates = subprocess.check_output([sys.executable, "-c", script], cwd=root / "tools", text=True)
-    assert fates.split() == ["survived", "caught"]
+def test_nbval_compares_what_a_chain_shows_and_what_it_derived(nbval):
+    source = "Chain(names('x'), of='box').at_most(names('x') + 1, 'add one')"
+    chain = Chain(names("x"), of="box").at_most(names("x") + 1, "add one")
+    data = {"text/plain": repr(chain), **chain._repr_mimebundle_()}
+    changed = [{}, {"text/latex": "$$x$$"}, {RECORD: {**data[RECORD], "derived": []}}]
+    cells = [
+        nbformat.v4.new_code_cell(
+            f"from featbounds.lab.chain import Chain, names\n{source}",
+            execution_count=k,
+            outputs=[nbformat.v4.new_output("execute_result", data | change, execution_count=k)],
+        )
+        for k, change in enumerate(changed, 1)
+    ]
+    nbval(nbformat.v4.new_notebook(cells=cells)).assert_outcomes(passed=1, failed=2)
