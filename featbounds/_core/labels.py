@@ -29,11 +29,7 @@ class Encoded(NamedTuple):
 
 def encode_labels(labels: Any) -> Encoded:
     """Number the classes, and refuse values that name no class."""
-    column = _as_column("labels", labels)
-    if column.ndim != 1:
-        advice = "; if they are one-hot, pass labels.argmax(axis=1)" if column.ndim == 2 else ""
-        raise ValueError(f"labels must hold one value per row, got shape {column.shape}{advice}")
-    encoded = _encode("label", column)
+    encoded = _encode("label", _label_column(labels))
     _refuse_measurements(encoded)
     _refuse_unlabelled(encoded)
     return encoded
@@ -67,15 +63,23 @@ def name_labels(classes: tuple[Any, ...], codes: Array) -> Array:
 
 def find_labels(labels: Any, classes: Iterable[Any]) -> Array:
     """Each label's position among a model's classes, or -1 if it is none of them."""
-    encoded = encode_labels(labels)
+    column = _label_column(labels)
+    encoded = _encode("label", column)
     exact = {label: place for place, label in enumerate(classes)}
     alike = {_caseless(_spelling(label)): place for label, place in exact.items()}
-    values = _values(_as_column("labels", labels))
     places = {
         label: exact.get(label, alike.get(_caseless(_spelling(label)), -1))
         for label in (*encoded.classes, *encoded.respelled)
     }
-    return np.array([places[label] for label in values], dtype=np.intp)
+    return np.array([places[label] for label in _values(column)], dtype=np.intp)
+
+
+def _label_column(labels: Any) -> Array:
+    column = _as_column("labels", labels)
+    if column.ndim != 1:
+        advice = "; if they are one-hot, pass labels.argmax(axis=1)" if column.ndim == 2 else ""
+        raise ValueError(f"labels must hold one value per row, got shape {column.shape}{advice}")
+    return column
 
 
 def _as_column(name: str, given: Any) -> Array:

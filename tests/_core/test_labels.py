@@ -104,3 +104,4 @@ def test_two_columns_make_one_group_for_each_pair():
 def test_labels_are_found_among_a_models_classes():
     found = find_labels(["Dog", "cat", "Cat", "emu"], ["Cat", "cat", "dog"])
     assert found.tolist() == [2, 1, 0, -1]
+    assert find_labels([-1, 0, 1, 2], range(-2, 3)).tolist() == [1, 2, 3, 4]
