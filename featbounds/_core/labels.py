@@ -66,9 +66,9 @@ def find_labels(labels: Any, classes: Iterable[Any]) -> Array:
     column = _label_column(labels)
     encoded = _encode("label", column)
     exact = {label: place for place, label in enumerate(classes)}
-    alike = {_caseless(_spelling(label)): place for label, place in exact.items()}
+    alike = {_word(_spelling(label)): place for label, place in exact.items()}
     places = {
-        label: exact.get(label, alike.get(_caseless(_spelling(label)), -1))
+        label: exact.get(label, alike.get(_word(_spelling(label)), -1))
         for label in (*encoded.classes, *encoded.respelled)
     }
     return np.array([places[label] for label in _values(column)], dtype=np.intp)
@@ -124,10 +124,10 @@ def _usual_spellings(counts: Counter[Any]) -> dict[Any, Any]:
     if not any(isinstance(label, str | bytes) for label in counts):
         return {label: label for label in counts}
     meanings = {label: _spelling(label) for label in counts}
-    caseless = {label: _caseless(text) for label, text in meanings.items()}
+    words = {label: _word(text) for label, text in meanings.items()}
     # If nothing else tells the labels apart, as with "AA", "Aa" and "aa", then case is meant.
-    if len(set(caseless.values())) > 1:
-        meanings = caseless
+    if len(set(words.values())) > 1:
+        meanings = words
     usual: dict[Any, Any] = {}
     for label in sorted(counts, key=lambda label: (not isinstance(label, Real), -counts[label])):
         usual.setdefault(meanings[label], label)
@@ -143,9 +143,11 @@ def _spelling(label: Any) -> Any:
     return str(label).removesuffix(".0") if isinstance(label, Real) else label
 
 
-def _caseless(text: Any) -> Any:
-    """A word in lower case. The letters "A" and "a" are classes of their own."""
-    return text.lower() if isinstance(text, str) and len(text) > 1 else text
+def _word(text: Any) -> Any:
+    """A word in plain lower-case letters, with no full stop. "A" and "a" are letters, not words."""
+    if not isinstance(text, str) or len(text) <= 1:
+        return text
+    return re.sub(r"(?<=\w)\.$", "", normalize("NFKC", text).lower())
 
 
 def _sort_key(label: Any) -> tuple[bool, bool, Any]:

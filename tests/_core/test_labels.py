@@ -22,6 +22,7 @@ Grade = IntEnum("Grade", "LOW MIDDLE HIGH")
     [
         (["Cat", "cat ", "cat", "dog", "cat"], [0, 0, 0, 1, 0], ("cat", "dog")),
         (["NO", "no", "No", "No", "Yes"], [0, 0, 0, 0, 1], ("No", "Yes")),
+        (["cat", "cat.", "ｃａｔ", "dog"], [0, 0, 0, 1], ("cat", "dog")),
         ([1, "1", "1", 0.0, "0"], [1, 1, 1, 0, 0], (0, 1)),
         ([True, "TRUE", False], [1, 1, 0], (False, True)),
         (["caf\xe9", "cafe\u0301", "a b", "a\xa0b"], [1, 1, 0, 0], ("a b", "caf\xe9")),
