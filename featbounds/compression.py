@@ -1,15 +1,16 @@
-"""A gap bound for a hypothesis that lies close to one with a short description."""
+"""Bounds for a hypothesis that a few bits, or a few of its training examples, describe."""
 
 import math
 from collections.abc import Sequence
 
 import numpy as np
+from scipy.special import betainc, betaln
 
 from featbounds._core import arguments
 from featbounds._core.types import Array, ArrayLike
 from featbounds.uniform import covering_gap
 
-__all__ = ["compression_gap", "network_distance_bound"]
+__all__ = ["compression_gap", "network_distance_bound", "stable_bound"]
 
 
 def compression_gap(
@@ -26,9 +27,13 @@ def compression_gap(
         m: The number of training examples.
         delta: The probability that the bound fails.
 
+    Returns:
+        An upper bound on the size of the gap. It is proved in :doc:`/chapters/compression`.
+
     Example:
         With δ = 1/4 the root is √(8 ln 2/200) = 0.167.
 
+        >>> from featbounds.compression import compression_gap
         >>> round(compression_gap(bits=5, distance=0.1, rho=1, m=100, delta=0.25), 3)
         0.367
     """
@@ -55,9 +60,14 @@ def network_distance_bound(
         activation_lipschitz: The Lipschitz constant κ of the activation, which acts entry by
             entry between layers and must send 0 to 0. It is 1 for the ReLU.
 
+    Returns:
+        An upper bound on that distance, over all inputs of norm at most B. It is proved in
+        :doc:`/chapters/compression`.
+
     Example:
         The networks 3·relu(2x) and 2·relu(x) differ by 4 at x = 1.
 
+        >>> from featbounds.compression import network_distance_bound
         >>> round(network_distance_bound([[[2]], [[3]]], [[[1]], [[2]]], input_norm=1), 12)
         4.0
     """
@@ -75,6 +85,52 @@ def network_distance_bound(
             kept, moved, grown = np.log([np.linalg.norm(matrix, 2) for matrix in (a, a - b, b)])
             size, apart = size + grown, np.logaddexp(kept + apart, moved + size)
         return float(np.exp((len(first) - 1) * np.log(slope) + apart))
+
+
+def stable_bound(kept: int, *, m: int, delta: float = 0.05) -> float:
+    """A bound on the error of a classifier that a stable rule rebuilds from s of m examples.
+
+    A rule is stable if it keeps a set I exactly when it keeps all of I, given I alone, and no
+    single other example would change that. The classifier must depend on the kept examples alone,
+    and any new example that it gets wrong must change them. The examples on the margin of a
+    hard-margin classifier are such a set.
+
+    Args:
+        kept: The number s of examples that the rule kept.
+        m: The number of independent training examples.
+        delta: The probability that the bound fails.
+
+    Returns:
+        The ε with C(m, s)·(1 - ε)^(m - s) = (δ/m)·Σ C(j, s)·(1 - ε)^(j - s), where j runs from s
+        to m - 1; or 1 if s = m. It is proved in :doc:`/chapters/generalization`.
+
+    Example:
+        With one of two examples kept, 2(1 - ε) = δ/2.
+
+        >>> from featbounds.compression import stable_bound
+        >>> round(stable_bound(1, m=2, delta=0.2), 12)
+        0.95
+    """
+    kept, m = arguments.count("kept", kept, least=0), arguments.count("m", m)
+    delta = arguments.open_probability("delta", delta)
+    if kept > m:
+        raise ValueError(f"kept must be at most m = {m}, got {kept}")
+    if kept == m:
+        return 1.0
+    rest = m - kept
+    log_subsets = -math.log(rest) - betaln(kept + 1, rest)  # ln C(m, s)
+    low, high = 0.0, 1.0
+    # Bisection keeps an end that is known to lie above the root, until no float lies between.
+    while low < (middle := (low + high) / 2) < high:
+        # Both sides are multiplied by ε^(s + 1), so that neither overflows. The sum then becomes
+        # the chance that m coins of bias ε show more than s heads.
+        left = math.exp(log_subsets + (kept + 1) * math.log(middle) + rest * math.log1p(-middle))
+        right = delta / m * betainc(kept + 1, rest, middle)
+        if left < right:
+            high = middle
+        else:
+            low = middle
+    return high
 
 
 def _read_layers(name: str, layers: Sequence[ArrayLike]) -> list[Array]:

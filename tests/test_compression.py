@@ -1,9 +1,10 @@
 import math
+from fractions import Fraction
 
 import numpy as np
 import pytest
 
-from featbounds.compression import compression_gap, network_distance_bound
+from featbounds.compression import compression_gap, network_distance_bound, stable_bound
 
 
 def outputs(weights, inputs, slope):
@@ -85,3 +86,54 @@ def test_equal_networks_are_0_apart_however_deep():
     layers = [[[10.0]]] * 400
     assert network_distance_bound(layers, layers, input_norm=1, activation_lipschitz=9) == 0
     assert network_distance_bound(layers, [[[9.0]], *layers[1:]], input_norm=1) == np.inf
+
+
+def excess_of_the_sum(error, kept, m, delta):
+    """The right side of the stable bound's equation less its left side, in exact fractions."""
+    right = sum(math.comb(j, kept) * (1 - error) ** (j - kept) for j in range(kept, m))
+    return Fraction(delta) / m * right - math.comb(m, kept) * (1 - error) ** (m - kept)
+
+
+@pytest.mark.parametrize("delta", [1e-9, 0.05, 0.9])
+@pytest.mark.parametrize(("kept", "m"), [(0, 1), (0, 30), (1, 2), (4, 50), (29, 30), (90, 300)])
+def test_the_stable_bound_is_the_root_in_exact_arithmetic(kept, m, delta):
+    bound, hair = Fraction(stable_bound(kept, m=m, delta=delta)), Fraction(1, 10**13)
+    assert excess_of_the_sum(bound - hair, kept, m, delta) < 0
+    assert excess_of_the_sum(bound + hair, kept, m, delta) > 0
+
+
+def test_the_box_around_uniform_points_seldom_breaks_the_stable_bound():
+    m, delta = 40, 0.2
+    points = np.random.default_rng(0).random((4000, m, 2))
+    errors = 1 - np.ptp(points, axis=1).prod(axis=1)
+    extremes = np.c_[points.argmin(axis=1), points.argmax(axis=1)]
+    by_size = np.array([stable_bound(kept, m=m, delta=delta) for kept in range(5)])
+    bounds = by_size[[len(set(row)) for row in extremes]]
+    assert 0 < np.mean(errors > bounds) <= delta < np.mean(errors > bounds / 2)
+
+
+def test_the_stable_bound_tends_to_the_share_kept():
+    assert 0.3 < stable_bound(300_000_000, m=1_000_000_000) < 0.3002
+
+
+def test_keeping_every_example_certifies_nothing():
+    assert stable_bound(7, m=7) == 1
+
+
+def test_the_stable_bound_is_at_95_percent_unless_told_otherwise():
+    assert stable_bound(1, m=2) == pytest.approx(1 - 0.05 / 4)
+
+
+@pytest.mark.parametrize(
+    ("kept", "m", "delta", "name"),
+    [
+        (8, 7, 0.1, "kept"),
+        (-1, 7, 0.1, "kept"),
+        (1.5, 7, 0.1, "kept"),
+        (0, 0, 0.1, "m"),
+        (1, 7, 1, "delta"),
+    ],
+)
+def test_the_stable_bound_names_a_bad_argument(kept, m, delta, name):
+    with pytest.raises((ValueError, TypeError), match=f"^{name} must"):
+        stable_bound(kept, m=m, delta=delta)
