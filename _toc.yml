@@ -17,6 +17,7 @@ parts:
       - file: chapters/rademacher
       - file: chapters/networks
       - file: chapters/error
+      - file: chapters/probes
   - caption: Pillars of learning theory
     numbered: 1
     chapters:
