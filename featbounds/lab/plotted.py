@@ -64,7 +64,7 @@ def _axes(ax: Any) -> Iterator[tuple[str, Any]]:
         if isinstance(axis.get_major_locator(), FixedLocator | StrCategoryLocator):
             places = axis.get_majorticklocs()
             labels = axis.get_major_formatter().format_ticks(places)
-            words += [label for _, label in sorted(zip(places, labels, strict=True))]
+            words += [str(label) for _, label in sorted(zip(places, labels, strict=True))]
         yield name, " | ".join(words)
         if not stretched:
             yield f"{name}, limits", _on_scale(axis, np.array(axis.get_view_interval()))
