@@ -95,5 +95,5 @@ def linear_ramp_gap(
     complexity = rademacher.second_moment_bound(
         lipschitz=lipschitz, second_moment=second_moment, m=m
     )
-    deviation = gap_bounds.ramp_gap(0, m=m, delta=delta)
+    deviation = gap_bounds.ramp_gap(0, m=m, delta=delta, n_scores=1, empirical=False)
     return poisson_factor(m) * arguments.positive("beta", beta) * complexity + deviation
