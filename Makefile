@@ -1,4 +1,6 @@
 PYTHON ?= python3
+PYTHONS := 3.11 3.12 3.13 3.14
+PYTHON_VERSION = $(shell $(PYTHON) -c 'import sys; print("%d.%d" % sys.version_info[:2])')
 VENV ?= .venv
 BIN := $(VENV)/bin
 READY := $(VENV)/.installed
@@ -13,8 +15,15 @@ LOCKS := tools/requirements
 LOCK := $(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-annotate \
 	--custom-compile-command "make lock"
 
-.PHONY: new check book pdf tex test test-oldest nbval notebooks figures vary mutants lab edit diffs lock lint clean
+.PHONY: help preview book pdf tex test test-oldest nbval new check notebooks figures vary mutants \
+	lab edit diffs lock lint clean
 .NOTPARALLEL:  # `make pdf book` must make the PDF first, so that the site links to it
+
+help:  ## List the targets. docs/make.md describes them
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "%-12s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
+
+preview: $(READY)  ## Build _build/html from the stored outputs, and only what has changed
+	BOOK_EXECUTED=chapters $(BIN)/jupyter-book build . --nitpick --quiet
 
 book: figures  ## Execute every chapter and build _build/html
 	rm -rf _build/html
@@ -63,9 +72,12 @@ vary: $(READY)  ## Run the chapters with other seeds, and with each setting smal
 mutants: $(READY)  ## Change each constant of the bounds and of the boxes' TeX, and list the survivors
 	$(BIN)/python -m tools.mutation.mutants $(MUTANT_OPTIONS)
 
-lab: $(VENV)/.lab-installed _build/lab/.built  ## Open your own copy of the reader's edition
-	$(BIN)/python -m tools.run.deliver _build/lab/_build/html/notebooks my-notebooks
-	JUPYTER_CONFIG_PATH=$(CURDIR)/tools/jupyter $(BIN)/jupyter lab my-notebooks $(LAB_OPTIONS)
+# With no address, the notebooks link to each other and not to a site.
+lab: $(VENV)/.lab-installed  ## Open your own copy of the reader's edition in JupyterLab
+	$(MAKE) preview BOOK_SITE_URL= BOOK_REPOSITORY= BOOK_PACKAGE_URL=
+	$(BIN)/python tools/book/notebooks/deliver.py _build/html/notebooks my-notebooks
+	JUPYTER_CONFIG_PATH=$(CURDIR)/tools/jupyter $(BIN)/jupyter lab my-notebooks \
+		--LabApp.default_url=/lab/tree/00-intro.ipynb $(LAB_OPTIONS)
 
 edit: $(VENV)/.lab-installed  ## Open the chapters' source in JupyterLab
 	$(BIN)/jupyter lab chapters $(LAB_OPTIONS)
@@ -79,24 +91,20 @@ lock: $(READY)  ## Rewrite the locked requirements from tools/requirements/*.in
 	grep == requirements.txt | $(LOCK) -c - pyproject.toml --extra jupyter -o $(LOCKS)/jupyter.txt
 	$(LOCK) --resolution lowest-direct pyproject.toml $(LOCKS)/oldest.in -o $(LOCKS)/oldest.txt
 
-lint: $(READY)
+lint: $(READY)  ## Check the style and the types of the code
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
-clean:
+clean:  ## Delete what was built. It leaves my-notebooks/ alone
 	rm -rf _build
 
 $(READY): requirements.txt pyproject.toml
-	$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or newer is needed")'
+	@case " $(PYTHONS) " in *" $(PYTHON_VERSION) "*) ;; *) \
+		echo "$(PYTHON) is Python $(PYTHON_VERSION), and the pinned packages have wheels only for $(PYTHONS)."; \
+		echo "Name one of those, as in: make $(MAKECMDGOALS) PYTHON=python3.13"; exit 1;; esac
 	$(PYTHON) -m venv $(VENV)
 	$(BIN)/pip install --quiet -r requirements.txt
-	touch $@
-
-# From the stored outputs, and with no address, so that its links lead to the other notebooks.
-_build/lab/.built: $(READY) _config.yml _toc.yml $(wildcard chapters/*.* chapters/*/*.toml)
-	BOOK_EXECUTED=chapters BOOK_SITE_URL= BOOK_REPOSITORY= \
-		$(BIN)/jupyter-book build . --all --quiet --path-output $(@D)
 	touch $@
 
 $(VENV)/.lab-installed: $(READY) $(LOCKS)/jupyter.txt

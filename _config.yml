@@ -32,7 +32,6 @@ sphinx:
     - sphinx.ext.autodoc
     - sphinx.ext.napoleon
     - sphinx_exercise
-    - sphinx-mathjax-offline
   local_extensions:
     tools.book: .
   config:
@@ -43,6 +42,9 @@ sphinx:
     default_role: literal
     bibtex_default_style: by-surname
     bibtex_reference_style: author_year
+    copybutton_prompt_text: '>>> ?|\.\.\. ?'  # where there are prompts, the code alone is copied
+    copybutton_prompt_is_regexp: true
+    copybutton_selector: "div:not(.output) > div.highlight pre"
     myst_dmath_double_inline: true
     nb_render_markdown_format: myst
     nb_execution_raise_on_error: true

@@ -16,9 +16,18 @@ import jupytext
 import nbformat
 import pytest
 import yaml
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
 ROOT = Path(__file__).resolve().parents[1]
+PATIENCE = 120_000  # milliseconds. A test waits for a state, so only one that fails waits so long.
+# The scripts answer a change some frames later, and a new formula may need a new font.
+SETTLED = """async () => {
+  await book.formulas.ready;
+  for (let k = 0; k < 4; k++) {
+    await new Promise((next) => requestAnimationFrame(() => setTimeout(next)));
+    await document.fonts.ready;
+  }
+}"""
 SCREENS = {
     "desktop": {"viewport": {"width": 1400, "height": 900}},
     "phone": {"viewport": {"width": 375, "height": 700}, "has_touch": True},
@@ -104,6 +113,7 @@ def browser():
     if chromium is None:
         stop = pytest.fail if os.environ.get("REQUIRE_BROWSER") else pytest.skip
         stop("Chromium is not on the PATH")
+    expect.set_options(timeout=PATIENCE)
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=chromium)
 
@@ -112,6 +122,7 @@ def browser():
 def visit(request, browser, address):
     """Open a page. The test fails on any script error, missing file or outside request."""
     page, problems = browser.new_page(**SCREENS[request.param]), []
+    page.set_default_timeout(PATIENCE)
 
     def block(route):
         problems.append(f"outside request: {route.request.url}")
@@ -123,7 +134,7 @@ def visit(request, browser, address):
 
     def go(name, anchor=None):
         page.goto(f"{address}chapters/{name}.html" + (f"#{anchor}" if anchor else ""))
-        page.evaluate("window.MathJax?.startup?.promise")
+        page.evaluate(SETTLED)
         return page
 
     yield go

@@ -32,6 +32,8 @@ jobs:
     permissions:
       contents: read
       pages: read
+    outputs:
+      address: ${{ steps.pages.outputs.base_url }}  # empty unless this is main and Pages is enabled
     steps:
       - uses: actions/checkout@v7
       - name: Install TeX
@@ -40,23 +42,34 @@ jobs:
           apt-get install -y -qq --no-install-recommends \
             texlive-xetex texlive-latex-extra texlive-fonts-recommended \
             fonts-lmodern fonts-freefont-otf latexmk
-      - id: pages
+      - id: pages  # fails until Pages is enabled, which a workflow's token may not do
         if: github.ref == 'refs/heads/main'
+        continue-on-error: true
         uses: actions/configure-pages@v6
+      - if: steps.pages.outcome == 'failure'
+        run: >-
+          echo "::warning title=The site is built but not published::Under Settings, Pages,
+          set the source to GitHub Actions. Then rerun all jobs of this workflow."
       - run: make pdf book
         env:
           BOOK_SITE_URL: ${{ steps.pages.outputs.base_url }}
           BOOK_REPOSITORY: ${{ steps.pages.outputs.base_url && github.repository }}
+          BOOK_PACKAGE_URL: ${{ github.server_url }}/${{ github.repository }}/archive/${{ github.sha }}.zip
       - uses: actions/upload-pages-artifact@v5
         with:
           path: _build/html
+          retention-days: 30  # as long as GitHub lets a job be rerun
+      - name: Gather the notebooks for Binder and Colab
+        if: steps.pages.outcome == 'success'
+        run: mkdir branch && cp -r _build/html/notebooks/*.ipynb _build/html/colab branch
       - uses: actions/upload-artifact@v7
+        if: steps.pages.outcome == 'success'
         with:
           name: notebooks
-          path: _build/html/notebooks/*.ipynb
+          path: branch
 
   publish:
-    if: github.ref == 'refs/heads/main'
+    if: needs.site.outputs.address
     needs: [check, site]
     runs-on: ubuntu-latest
     concurrency: pages

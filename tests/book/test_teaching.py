@@ -1,7 +1,6 @@
 """The lecturer's map and the citation file follow the book."""
 
 import re
-import tomllib
 
 import yaml
 
@@ -19,8 +18,7 @@ def test_the_map_lists_what_each_lesson_says_that_it_needs(root, chapter):
         assert chapters_linked(needs) <= chapters_linked(row)
 
 
-def test_the_citation_has_the_books_title_and_the_packages_version(root):
+def test_the_citation_has_the_books_title_and_a_date(root):
     citation = yaml.safe_load((root / "CITATION.cff").read_text(encoding="utf-8"))
-    project = tomllib.loads((root / "pyproject.toml").read_text(encoding="utf-8"))["project"]
-    assert citation["version"] == project["version"]
+    assert citation["date-released"].year and "version" not in citation
     assert citation["title"] == yaml.safe_load((root / "_config.yml").read_text())["title"]

@@ -8,6 +8,8 @@ from sphinx.application import Sphinx
 from sphinx.config import Config
 from sphinx.errors import ConfigError
 
+ADDRESS = r"https?://[\w.:-]+(/[\w.~%/-]*)?"
+
 
 def read_environment(app: Sphinx, config: Config) -> None:
     if executed := os.environ.get("BOOK_EXECUTED"):
@@ -16,14 +18,18 @@ def read_environment(app: Sphinx, config: Config) -> None:
         config.book_executed = str(Path(executed).resolve())
         config.nb_execution_mode = "off"
     if site := os.environ.get("BOOK_SITE_URL"):
-        if not re.fullmatch(r"https?://[\w.:-]+(/[\w.~%/-]*)?", site):
+        if not re.fullmatch(ADDRESS, site):
             raise ConfigError(f"BOOK_SITE_URL must be the site's http(s) address, got {site!r}")
         config.book_site_url = site.rstrip("/") + "/"
+    if package := os.environ.get("BOOK_PACKAGE_URL"):
+        if not re.fullmatch(ADDRESS, package):
+            raise ConfigError(f"BOOK_PACKAGE_URL must be an http(s) address, got {package!r}")
+        config.book_package_url = package
     if repository := os.environ.get("BOOK_REPOSITORY"):
         if not re.fullmatch(r"[\w.-]+/[\w.-]+", repository):
             raise ConfigError(f"BOOK_REPOSITORY must be GitHub's owner/name, got {repository!r}")
         if not site:
-            raise ConfigError("BOOK_REPOSITORY needs BOOK_SITE_URL, where Colab gets the package")
+            raise ConfigError("BOOK_REPOSITORY needs BOOK_SITE_URL, for links in the notebooks")
         config.book_repository = repository
 
 
@@ -49,7 +55,7 @@ def read_executed(app: Sphinx, docname: str, source: list[str]) -> None:
 
 
 def setup(app: Sphinx) -> None:
-    for name in ("book_executed", "book_site_url", "book_repository"):
+    for name in ("book_executed", "book_site_url", "book_package_url", "book_repository"):
         app.add_config_value(name, "", "env")
     app.connect("config-inited", read_environment)
     app.connect("source-read", read_executed, priority=100)

@@ -10,8 +10,10 @@ parts:
     numbered: 1
     chapters:
       - file: chapters/means
+      - file: chapters/wide
   - caption: Reference
     chapters:
+      - file: chapters/teaching
       - file: chapters/glossary
       - file: chapters/ledger
       - file: chapters/references

@@ -2,13 +2,26 @@
 
 from sphinx.application import Sphinx
 
-from tools.book.content import boxes, first_use, glossary, lab_page, ledger, references
+from tools.book.content import (
+    boxes,
+    chapter_links,
+    docstrings,
+    glossary,
+    lab_page,
+    ledger,
+    problem_sets,
+    references,
+    term_links,
+)
 
 
 def setup(app: Sphinx) -> None:
     boxes.setup(app)
     ledger.setup(app)
     glossary.setup(app)
-    first_use.setup(app)
+    term_links.setup(app)
+    chapter_links.setup(app)
+    problem_sets.setup(app)
     references.setup(app)
+    docstrings.setup(app)
     lab_page.setup(app)

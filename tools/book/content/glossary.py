@@ -27,18 +27,30 @@ class Glossary(SphinxDirective):
         terms = vocabulary.for_page(self.env).terms
         for message in vocabulary.defined_twice(terms):
             logger.warning(message, location=self.get_location())
+        entries = [(term.name, self.entry(term)) for term in terms]
+        entries += [(word, self.pointer(word, term)) for term in terms for word in term.synonyms]
         groups: dict[str, nodes.Element] = defaultdict(
             lambda: nodes.definition_list(classes=["terms"])
         )
-        for term in sorted(terms, key=lambda term: spelling(term.name)):
-            for form in term.forms:
-                self.env.get_domain("std").note_object("term", form, term.anchor)
-            name = nodes.term("", "", *self.parse_inline(term.name)[0], ids=[term.anchor])
-            meaning = nodes.paragraph("", "", *self.parse_inline(term.meaning.strip())[0])
-            meaning += [nodes.Text(" "), defined_at(term, self.env.docname)]
-            entry = nodes.definition_list_item("", name, nodes.definition("", meaning))
-            groups[spelling(term.name)[0].upper()] += entry
+        for word, entry in sorted(entries, key=lambda entry: spelling(entry[0])):
+            groups[spelling(word)[0].upper()] += entry
         return layout.by_letter(groups)
+
+    def entry(self, term: Term) -> nodes.definition_list_item:
+        for form in term.forms:
+            self.env.get_domain("std").note_object("term", form, term.anchor)
+        name = nodes.term("", "", *self.parse_inline(term.name)[0], ids=[term.anchor])
+        meaning = nodes.paragraph("", "", *self.parse_inline(term.meaning.strip())[0])
+        where = defined_at(term, self.env.docname)
+        where["sentence"] = term.definition
+        meaning += [nodes.Text(" "), where]
+        return nodes.definition_list_item("", name, nodes.definition("", meaning))
+
+    def pointer(self, synonym: str, term: Term) -> nodes.definition_list_item:
+        name = nodes.term("", "", *self.parse_inline(synonym)[0], classes=["synonym"])
+        link = layout.xref(self.env.docname, "std:term", term.name, term.name)
+        line = nodes.paragraph("", "", nodes.Text("See "), link, nodes.Text("."))
+        return nodes.definition_list_item("", name, nodes.definition("", line))
 
 
 def symbol_anchor(position: int) -> str:
@@ -46,54 +58,49 @@ def symbol_anchor(position: int) -> str:
 
 
 class Symbols(SphinxDirective):
-    """The symbols of one alphabet, "Latin" or "Greek". With no argument, the other signs."""
-
-    optional_arguments = 1
+    """A table of symbols for each chapter, in the book's order."""
 
     def run(self) -> list[nodes.Node]:
-        symbols = vocabulary.for_page(self.env).symbols
-        alphabet = "".join(self.arguments)
-        filed = sorted(
-            (place, place != symbol.places[0], k)  # by letter, and then in the book's order
-            for k, symbol in enumerate(symbols)
-            for place in symbol.places
-            if place[0] == alphabet
-        )
-        rows = []
-        for _, repeated, k in filed:
-            sign, ids = nodes.math("", symbols[k].tex), [] if repeated else [symbol_anchor(k)]
-            meaning = self.parse_inline(symbols[k].meaning.strip())[0]
-            where = defined_at(symbols[k], self.env.docname)
-            cells = [[sign], meaning, [where]]
-            rows.append([nodes.paragraph("", "", *cell) for cell in cells])
-            rows[-1][0]["ids"] = ids
-        columns = {"Symbol": 20, "Meaning": 54, "Defined in": 26}
-        return [layout.table(columns, rows, "symbols")] if rows else []
+        page = self.env.docname
+        rows = defaultdict(list)
+        for k, symbol in enumerate(vocabulary.for_page(self.env).symbols):
+            sign = nodes.paragraph("", "", nodes.math("", symbol.tex), ids=[symbol_anchor(k)])
+            meaning = nodes.paragraph("", "", *self.parse_inline(symbol.meaning.strip())[0])
+            meaning += [nodes.Text(" "), defined_at(symbol, page)]
+            rows[symbol.docname].append([sign, meaning])
+        body: list[nodes.Node] = []
+        for chapter, symbols in rows.items():
+            title = nodes.rubric("", "", layout.xref(page, "std:doc", f"/{chapter}"))
+            body += [title, layout.table({"Symbol": 24, "Meaning": 76}, symbols, "symbols")]
+        return body
 
 
 class LinkDefinitions(SphinxPostTransform):
-    """Link each entry to the box, equation, figure or heading that defines it, and its chapter."""
+    """Link each entry to the sentence, box, equation, figure or heading that defines it."""
 
     default_priority = 3  # before Sphinx resolves references
 
     def run(self, **_: Any) -> None:
         for node in list(self.document.findall(nodes.inline)):
-            if "defined-at" not in node["classes"]:
-                continue
-            page, chapter, at = node["page"], node["chapter"], node["at"]
-            if boxes.exists(self.env, at):
-                node += layout.xref(page, boxes.ROLE, at)
-            elif at in self.env.get_domain("math").equations:
-                node += [nodes.Text("Equation "), layout.xref(page, "math:eq", at)]
-            elif at in self.env.toc_fignumbers.get(chapter, {}).get("figure", {}):
-                node += layout.xref(page, "std:numref", at)
-            elif at:
-                node += layout.xref(page, "std:ref", at)
-            number = layout.chapter_number(self.env, chapter)
-            if at:
-                node += nodes.Text(", ")
-            name = number and f"{'chapter' if at else 'Chapter'}\N{NO-BREAK SPACE}{number}"
-            node += layout.xref(page, "std:doc", f"/{chapter}", name)
+            if "defined-at" in node["classes"]:
+                node += self.links(
+                    node["page"], node["chapter"], node["at"], node.get("sentence", "")
+                )
+
+    def links(self, page: str, chapter: str, at: str, sentence: str) -> list[nodes.Node]:
+        number = layout.chapter_number(self.env, chapter)
+        name = f"Chapter\N{NO-BREAK SPACE}{number}" if number else self.env.titles[chapter].astext()
+        if sentence in self.env.get_domain("std").anonlabels:
+            return [layout.xref(page, "std:ref", sentence, name)]
+        if boxes.exists(self.env, at):
+            return [layout.xref(page, boxes.ROLE, at)]
+        if at in self.env.get_domain("math").equations:
+            return [nodes.Text("Equation "), layout.xref(page, "math:eq", at)]
+        if at in self.env.toc_fignumbers.get(chapter, {}).get("figure", {}):
+            return [layout.xref(page, "std:numref", at)]
+        if at:
+            return [layout.xref(page, "std:ref", at, name)]
+        return [layout.xref(page, "std:doc", f"/{chapter}", name)]
 
 
 def setup(app: Sphinx) -> None:

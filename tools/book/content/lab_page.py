@@ -3,11 +3,15 @@
 import pkgutil
 
 from sphinx.application import Sphinx
+from sphinx.environment import BuildEnvironment
 
 from featbounds import lab
+from tools.book.content import generated
 
 SECTION = """
-## `{name}`
+### `{name}`
+
+{users}
 
 ```{{eval-rst}}
 .. automodule:: featbounds.lab.{name}
@@ -16,21 +20,19 @@ SECTION = """
 """
 
 
-def fill_page(app: Sphinx, docname: str, source: list[str]) -> None:
-    if docname == "chapters/lab":
-        app.env.note_reread()
-        names = [module.name for module in pkgutil.iter_modules(lab.__path__)]
-        sections = [SECTION.format(name=name) for name in names if not name.startswith("_")]
-        source[0] = source[0].replace("{{ modules }}", "".join(sections))
+def users(name: str) -> str:
+    chapters = [f"{{doc}}`{chapter}`" for chapter in lab.CHAPTERS.get(name, [])]
+    return f"Used in {', '.join(chapters)}." if chapters else ""
 
 
-def skip_field(app: Sphinx, kind: str, name: str, member: object, *_: object) -> bool | None:
-    """A named tuple's fields are in its signature. Python's own line about each says nothing."""
-    return (getattr(member, "__doc__", None) or "").startswith("Alias for field number") or None
+def markers(env: BuildEnvironment) -> dict[str, str]:
+    modules = [module.name for module in pkgutil.iter_modules(lab.__path__)]
+    others = [name for name in modules if name not in lab.MACHINERY and not name.startswith("_")]
+    return {
+        marker: "".join(SECTION.format(name=name, users=users(name)) for name in names)
+        for marker, names in (("machinery", lab.MACHINERY), ("modules", others))
+    }
 
 
 def setup(app: Sphinx) -> None:
-    app.setup_extension("sphinx.ext.viewcode")
-    app.setup_extension("sphinx.ext.autodoc")
-    app.connect("source-read", fill_page)
-    app.connect("autodoc-skip-member", skip_field)
+    generated.fill(app, "chapters/lab", markers)

@@ -2,10 +2,9 @@
 
 import json
 import re
-import tomllib
 from collections import defaultdict
 from collections.abc import Iterable
-from functools import lru_cache
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -15,24 +14,25 @@ from sphinx.application import Sphinx
 from sphinx.environment import BuildEnvironment
 from sphinx.util.docutils import SphinxDirective
 
-from tools.book.content import boxes
+from tools.book.content import boxes, generated
+from tools.checks import ledger
+from tools.checks.ledger import Row
 
-Row = dict[str, Any]
-KINDS = ("symbolic", "exact enumeration", "package", "simulation")
+KINDS = tuple(kind for kind in ledger.KINDS if kind != "cited only")  # those that run in a cell
 
 
-@lru_cache
-def read_rows(folder: Path) -> list[Row]:
+@cache  # each box asks for them
+def book_rows(folder: Path) -> list[Row]:
     """Every chapter's rows, each with its chapter and its link target."""
     return [
         {**row, "chapter": path.stem, "target": f"row-{path.stem}-{k}"}
         for path in sorted(folder.glob("*.toml"))
-        for k, row in enumerate(tomllib.loads(path.read_text(encoding="utf-8"))["row"], 1)
+        for k, row in enumerate(ledger.read_rows(path), 1)
     ]
 
 
 def all_rows(env: BuildEnvironment) -> list[Row]:
-    return read_rows(Path(env.srcdir, "chapters/ledger"))
+    return book_rows(Path(env.srcdir, "chapters/ledger"))
 
 
 def label_checks(app: Sphinx, doctree: nodes.document) -> None:
@@ -112,18 +112,24 @@ def card(row: Row) -> str:
     if printed and "printed_box" in row:
         printed += f" {{ref}}`The printed form <{row['printed_box']}>`."
     places = [f"{{{boxes.ROLE}}}`{label}`" for label in row.get("boxes", [])]
+    untied = [
+        f"${entry['formula'].strip()}$: {entry['why'].rstrip('.')}."
+        for entry in row.get("untied", [])
+    ]
     fields = {
         "Printed": printed,
         "What is true": row["true"],
         **evidence([row]),
+        "Not tied": " ".join(untied),
         "Where": ", ".join([*places, f"{{doc}}`{row['chapter']}`"]),
     }
     body = "\n\n".join(f"{k}\n: {' '.join(v.split())}" for k, v in fields.items() if v)
-    verdict = row["verdict"]
+    verdict, source = row["verdict"], row["source"]
+    classes = f"verdict-{nodes.make_id(verdict)} source-{nodes.make_id(source)}"
     return (
         f"({row['target']})=\n"
-        f"::::{{container}} ledger-row verdict-{verdict.replace(' ', '-')}\n"
-        f"**{row['title']}** ({row['source']}) {{bdg}}`{verdict}`\n\n{body}\n::::"
+        f"::::{{container}} ledger-row {classes}\n"
+        f"**{row['title']}** ({source}) {{bdg}}`{verdict}`\n\n{body}\n::::"
     )
 
 
@@ -159,30 +165,36 @@ def chapter_title(env: BuildEnvironment, docname: str) -> str:
     return re.findall(r"^# (.*)", text, re.MULTILINE)[0]
 
 
-def fill_page(app: Sphinx, docname: str, source: list[str]) -> None:
-    """Put the tables and the rows in place of the page's markers, in the order of the contents."""
-    if docname != "chapters/ledger":
-        return
-    app.env.note_reread()
+def filters(rows: list[Row]) -> str:
+    """The form by which `static/ledger.js` hides rows. Each value is the end of a row's class."""
+    menus = []
+    for name, values in (("source", ledger.ORIGINS), ("verdict", ledger.VERDICTS)):
+        used = [value for value in values if any(row[name] == value for row in rows)]
+        options = "".join(f'<option value="{nodes.make_id(v)}">{v}</option>' for v in used)
+        menu = f'<select name="{name}"><option value="">any</option>{options}</select>'
+        menus.append(f"<label>{name.title()} {menu}</label>")
+    form = f'<form class="ledger-filter" hidden>{"".join(menus)}<output></output></form>'
+    return f"```{{raw}} html\n{form}\n```"
+
+
+def markers(env: BuildEnvironment) -> dict[str, str]:
+    """The tables and the rows of the page, in the order of the contents."""
     ordered: list[Row] = []
     sections = []
-    for part in app.config.external_site_map.root.subtrees:
-        heading = [f"## {part.caption}"]
+    for part in env.config.external_site_map.root.subtrees:
         for chapter in part.files():
-            if rows := [row for row in all_rows(app.env) if row["chapter"] == Path(chapter).name]:
-                title = f"### {chapter_title(app.env, chapter)}"
-                sections += [*heading, title, *map(card, rows)]
+            if rows := [row for row in all_rows(env) if row["chapter"] == Path(chapter).name]:
+                sections += [f"### {chapter_title(env, chapter)}", *map(card, rows)]
                 ordered += rows
-                heading = []
-    for marker, text in {
+    return {
         "counts": counts(ordered),
+        "untied": str(sum(len(row.get("untied", [])) for row in ordered)),
         "counterexamples": counterexamples(ordered),
-        "rows": "\n\n".join(sections),
-    }.items():
-        source[0] = source[0].replace(f"{{{{ {marker} }}}}", text)
+        "rows": "\n\n".join([filters(ordered), *sections]),
+    }
 
 
 def setup(app: Sphinx) -> None:
     boxes.follow_each(app, checks_of_box)
-    app.connect("source-read", fill_page)
+    generated.fill(app, "chapters/ledger", markers)
     app.connect("doctree-read", label_checks)

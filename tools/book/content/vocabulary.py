@@ -11,17 +11,8 @@ from docutils.nodes import make_id
 from sphinx.environment import BuildEnvironment
 from sphinx.errors import ExtensionError
 
-Place = tuple[str, int | str]
-
 GLOSSARY, NOTATION = "chapters/glossary", "chapters/notation"
-GREEK = [
-    unicodedata.name(letter).split()[-1].lower().replace("lamda", "lambda")
-    for letter in "αβγδεζηθικλμνξοπρστυφχψω"
-]
-# Commands that dress a letter, and leave its place in the alphabet as it is.
-DRESS = re.compile(
-    r"\\(math\w+|text\w*|operatorname|boldsymbol|(wide)?(hat|tilde)|bar|overline|dot|vec)(?![a-z])"
-)
+SAME_START = 3  # words that share so many first letters are neighbours in the glossary
 
 
 def spelling(phrase: str) -> str:
@@ -30,31 +21,35 @@ def spelling(phrase: str) -> str:
     return " ".join(plain.lower().replace("’", "'").replace("–", "-").split())
 
 
-def place(tex: str) -> Place:
-    """A symbol's alphabet ("Latin", "Greek" or "" for a sign), and its position there."""
-    bare = DRESS.sub("", tex).lstrip("{( ").replace(r"\ell", "l")
-    command = re.match(r"\\(?:var)?([A-Za-z]+)", bare)
-    if command and command[1].lower() in GREEK:
-        return "Greek", GREEK.index(command[1].lower())
-    word = re.match(r"[A-Za-z]+", bare)
-    return ("Latin", word[0].lower()) if word else ("", bare)
-
-
 @dataclass(frozen=True)
 class Term:
     docname: str
     name: str
     meaning: str
     at: str = ""
-    also: list[str] = field(default_factory=list)
+    also: list[str] = field(default_factory=list)  # other forms, which are linked in the text
+    see: list[str] = field(default_factory=list)  # synonyms that only lead a reader here
 
     @property
     def forms(self) -> list[str]:
         return [self.name, *self.also]
 
     @property
+    def synonyms(self) -> list[str]:
+        """The other words under which to file it. A plural or a variant would stand next to it."""
+        filed = {spelling(self.name)[:SAME_START]: self.name}
+        for word in [*self.see, *sorted(self.also, key=len)]:
+            filed.setdefault(spelling(word)[:SAME_START], word)
+        return list(filed.values())[1:]
+
+    @property
     def anchor(self) -> str:
         return make_id(f"term-{self.name}")
+
+    @property
+    def definition(self) -> str:
+        """The label of the sentence that defines it."""
+        return make_id(f"defined-{self.name}")
 
 
 @dataclass(frozen=True)
@@ -69,11 +64,6 @@ class Symbol:
     def parts(self) -> list[str]:
         """An entry may list several symbols, between commas that stand in no bracket."""
         return re.split(r",(?![^()]*\)|[^\[\]]*\]|[^{}]*\}|.*\\rangle)(?:\\[ ,;]|\s)*", self.tex)
-
-    @property
-    def places(self) -> list[Place]:
-        """Where a reader would look for each of its parts."""
-        return list(dict.fromkeys(map(place, self.parts)))
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,6 @@
 
 import html
 import re
-from collections.abc import Callable
 from typing import Any
 
 from bs4 import Tag
@@ -10,11 +9,19 @@ from markdownify import ATX, MarkdownConverter
 
 Parents = set[str]
 BREAK = "\0"  # stands between two notebook cells
+# Which anchors are needed, and where links lead, depends on other pages. These mark them meanwhile.
+ANCHOR = re.compile("\2(?P<opens_cell>[+-])(?P<id>.*?)\3")
+LINK = re.compile("\4(?P<address>.*?)\5(?P<text>.*?)\6", re.DOTALL)
+JOINER = "&#8288;"
 DIVISIBLE = {"[document]", "article", "section", "div", "dl"}  # what a cell may end inside
 
 
 def classes(tag: Tag) -> list[str]:
     return tag.get_attribute_list("class")
+
+
+def touches(neighbour: Any, pattern: str) -> bool:
+    return isinstance(neighbour, str) and bool(re.search(pattern, neighbour.replace("\n", " ")))
 
 
 def formula(tag: Tag) -> str:
@@ -24,25 +31,19 @@ def formula(tag: Tag) -> str:
 
 
 class Markdown(MarkdownConverter):
-    """Boxes become quotations, what the site folds stays folded, and formulas keep their numbers.
+    """Boxes become quotations, folds stay folded, and formulas keep their numbers."""
 
-    Args:
-        relink: Gives a link's address in the notebook, or None to leave only its text.
-        targets: The ids that some link leads to. Each gets an anchor.
-    """
-
-    def __init__(self, relink: Callable[[str], str | None], targets: set[str]) -> None:
+    def __init__(self) -> None:
         super().__init__(heading_style=ATX, bullets="-", autolinks=False)
-        self.relink, self.targets = relink, targets
 
     def process_tag(self, node: Tag, parent_tags: Parents | None = None) -> str:
         text = super().process_tag(node, parent_tags)  # type: ignore[misc]
-        if node.get("id") not in self.targets:
+        if not node.get("id"):
             return text
-        anchor = f'<a id="{node["id"]}"></a>'
         boxed = node.find_parent(class_="admonition") or not (parent_tags or set()) <= DIVISIBLE
-        if node.name != "span" and not boxed:
-            anchor = BREAK + anchor  # another notebook can only link to the start of a cell
+        # Another notebook can only link to the start of a cell.
+        opens_cell = node.name != "span" and not boxed
+        anchor = f"\2{'+' if opens_cell else '-'}{node['id']}\3"
         if node.name in ("a", "span", "p", "dt", "li", "strong", "em", "td"):
             return re.sub(r"^(\s*(?:- |\d+\. )?)", lambda start: start[0] + anchor, text)
         return re.sub(rf"^[\s{BREAK}]*", lambda start: f"{start[0]}\n\n{anchor}\n\n", text)
@@ -52,18 +53,20 @@ class Markdown(MarkdownConverter):
         return text.replace("&", "&amp;").replace("<", "&lt;").replace("$", r"\\$")
 
     def convert_a(self, el: Any, text: str, parent_tags: Parents) -> str:
-        address = self.relink(el["href"]) if el.has_attr("href") else None
-        if not (address and text.strip()) or "_noformat" in parent_tags:
+        if not (el.get("href") and text.strip()) or "_noformat" in parent_tags:
             return text
         space = " " * text.startswith(" ")
-        return f"{space}[{text.strip()}]({address.replace('(', '%28').replace(')', '%29')})"
+        return f"{space}\4{el['href']}\5{text.strip()}\6"
 
     def convert_span(self, el: Tag, text: str, parent_tags: Parents) -> str:
         if "math" in classes(el):
             tex = formula(el)
             if "_inline" in parent_tags:  # a bar would end a table's cell
                 tex = tex.replace(r"\|", r"\Vert ").replace("|", r"\vert ").strip()
-            return f"${tex}$"
+            # VS Code sees no formula in "$j$th". A word joiner cannot be seen, and parts the two.
+            before = JOINER * touches(el.previous_sibling, r"\w$")
+            after = JOINER * touches(el.next_sibling, r"^\w")
+            return f"{before}${tex}${after}"
         if "caption-number" in classes(el) and "figcaption" in parent_tags:
             return f"**{text.strip()}** "
         return text
@@ -108,5 +111,4 @@ class Markdown(MarkdownConverter):
         return "\n\n" * bool(starts_with_a_block) + text.strip() + "\n\n"
 
     def convert_img(self, el: Any, text: str, parent_tags: Parents) -> str:
-        address = self.relink(el["src"])
-        return f"![{el.get('alt', '')}]({address})" if address else f"*{el.get('alt', '')}*"
+        return f"*{el.get('alt', '')}*"  # the pictures of a chapter come with its cells

@@ -19,6 +19,7 @@ from tools.book.settings import figure_files
 
 logger = logging.getLogger(__name__)
 
+SHORT_TABLE = 6  # rows, which are kept on one page
 LINE = 80  # about as many letters fit across a table
 
 
@@ -139,12 +140,17 @@ class Blocks(SphinxPostTransform):
             swap(entry, new_block("bookreference", [key], entry[1:], []))
 
     def tables(self) -> None:
-        """Let a long table run over pages. Its columns then need widths, or they would not wrap."""
+        """Let a long table run over pages, and give a wide one's columns widths, so that they wrap.
+
+        LaTeX's longtable overlooks a figure on its page, and runs off the paper by that figure's
+        height. So among figures a table stays in one piece.
+        """
+        with_figures = {docname_of(figure) for figure in self.document.findall(nodes.figure)}
         for table in self.document.findall(nodes.table):
             rows = [[entry.astext() for entry in row] for row in table.findall(nodes.row)]
             columns = list(zip(*rows, strict=False))
             longest = [max(map(len, column)) for column in columns]
-            if len(rows) > 6:
+            if len(rows) > SHORT_TABLE and docname_of(table) not in with_figures:
                 table["classes"].append("longtable")
             if sum(longest) + 3 * len(columns) > LINE and "colwidths-given" not in table["classes"]:
                 table["classes"].append("colwidths-given")

@@ -11,6 +11,7 @@ from sphinx import addnodes
 from sphinx.application import Sphinx
 from sphinx.writers.latex import LaTeXTranslator
 
+from tools.book.content import displays
 from tools.book.pdf.tree import block
 
 FONTS = Path(matplotlib.get_data_path(), "fonts/ttf")
@@ -80,7 +81,11 @@ class Translator(LaTeXTranslator):
             tag = rf"\tag{{{node['tag']}}}\label{{{label}}}" if node.get("tag") else ""
             if self.body[-1] == "\n":
                 self.body.pop()
-            self.body.append(f"\n\\bookdisplay{{{formula}\n}}{{{tag}}}\n")
+            lines = "".join(
+                f"\\bookline{{{int(line.continues)}}}{{{line.tex}\n}}{{{line.reason}}}%\n"
+                for line in displays.lines(formula)
+            )
+            self.body.append(f"\n\\bookdisplay{{{formula}\n}}{{{tag}}}{{%\n{lines}}}\n")
         raise nodes.SkipNode
 
     def visit_literal_block(self, node: nodes.literal_block) -> None:

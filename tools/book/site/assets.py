@@ -1,5 +1,6 @@
 """The styles, scripts and templates that the pages load, and the scripts that they do not."""
 
+import re
 from pathlib import Path
 from typing import Any
 
@@ -8,25 +9,23 @@ from sphinx.config import Config
 
 HERE = Path(__file__).parent
 STYLES = ("book.css", "boxes.css", "lookup.css", "print.css")
-SCRIPTS = ("reading.js", "formulas.js", "search.js", "edition.js")
+SCRIPTS = ("place.js", "reading.js", "formulas.js", "search.js", "ledger.js")
+UNUSED = re.compile("thebe|toggle|design-tabs", re.IGNORECASE)
 AFTER_THE_THEME = 800  # Sphinx's priority for a project's own styles
 
 
 def configure(app: Sphinx, config: Config) -> None:
     config.html_static_path = [*config.html_static_path, str(HERE / "static")]
     config.templates_path = [*config.templates_path, str(HERE / "templates")]
-    config.mathjax3_config = {
-        "chtml": {"matchFontHeight": False, "scale": 1.04},
-        "options": {"menuOptions": {"settings": {"inTabOrder": False}}},
-    }
+    config.mathjax_path = "libraries/mathjax/startup.js"  # formulas.js configures it
 
 
-def drop_thebe(app: Sphinx, page: str, template: str, context: dict[str, Any], tree: Any) -> None:
-    """Thebe is unused, points at a CDN, and declares its constants twice."""
+def drop_unused(app: Sphinx, page: str, template: str, context: dict[str, Any], tree: Any) -> None:
+    """Jupyter Book adds these whether or not they are used. Thebe also points at a CDN."""
     context["script_files"] = [
         script
         for script in context.get("script_files", [])
-        if "thebe" not in f"{script.filename} {script.attributes}".lower()
+        if not UNUSED.search(f"{script.filename} {script.attributes}")
     ]
 
 
@@ -37,4 +36,4 @@ def setup(app: Sphinx) -> None:
         app.add_css_file(name, priority=AFTER_THE_THEME)
     for name in SCRIPTS:
         app.add_js_file(name, loading_method="defer")
-    app.connect("html-page-context", drop_thebe, priority=900)
+    app.connect("html-page-context", drop_unused, priority=900)

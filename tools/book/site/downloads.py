@@ -4,11 +4,13 @@ import shutil
 from pathlib import Path
 from typing import Any
 
+from bs4 import BeautifulSoup
 from docutils import nodes
 from sphinx.application import Sphinx
 from sphinx.util.osutil import relative_uri
 
-from tools.book.notebooks.edition import ARCHIVE, BRANCH, FOLDER, notebook_name, wheel_name
+from tools.book.notebooks.edition import ARCHIVE, BRANCH, COLAB, FOLDER, notebook_name
+from tools.book.notebooks.package import wheel_name
 from tools.book.settings import executed_file, figure_files
 
 PDF = "book.pdf"
@@ -21,16 +23,27 @@ def link_figures(app: Sphinx, doctree: nodes.document, docname: str) -> None:
     page = app.builder.get_target_uri(docname)
     for figure in doctree.findall(nodes.figure):
         files = [path for name in figure["names"] for path in figure_files(app, name)]
-        line = nodes.paragraph(classes=["figure-files"])
+        lines = []
         for path in files:
-            _, framed, frame = path.stem.rpartition("-frame-")
-            line += nodes.Text(f"Frame {int(frame)}: " if framed else "Download: ")
-            for kind, then in (("pdf", ", "), ("svg", ". ")):
+            readout = frame_readout(figure, path)
+            line = nodes.paragraph(classes=["figure-files"])
+            line += nodes.Text(f"Download “{readout}”: " if readout else "Download: ")
+            for kind, then in (("pdf", ", "), ("svg", ".")):
                 address = relative_uri(page, f"figures/{path.stem}.{kind}")
                 line += nodes.reference("", kind.upper(), refuri=address, internal=True)
                 line += nodes.Text(then)
-        if files:
-            figure += nodes.legend("", line)
+            lines.append(line)
+        if lines:
+            figure += nodes.legend("", *lines)
+
+
+def frame_readout(figure: nodes.figure, path: Path) -> str:
+    """The line under the slider's frame that a file holds, or "" for a plain figure's file."""
+    _, framed, frame = path.stem.rpartition("-frame-")
+    if not framed:
+        return ""
+    readouts = BeautifulSoup(figure[0].astext(), "html.parser").select(".slider-readout")
+    return readouts[int(frame) - 1].get_text()
 
 
 def button(text: str, url: str, icon: str, label: str) -> dict[str, str]:
@@ -40,9 +53,9 @@ def button(text: str, url: str, icon: str, label: str) -> dict[str, str]:
 def set_buttons(app: Sphinx, page: str, template: str, context: dict[str, Any], tree: Any) -> None:
     """Offer the reader's edition in place of the source, and a place to run it if there is one."""
     groups = {group.get("label"): group for group in context.get("header_buttons", [])}
-    if "download-buttons" not in groups:
+    if "download-buttons" not in groups or page not in app.env.all_docs:
         return
-    notebook = notebook_name(page)
+    notebook = notebook_name(app.env, page)
     runs = Path(app.env.doc2path(page)).suffix == ".ipynb"
     files = [
         ("This notebook", f"{FOLDER}/{notebook}", "code", "download-source-button"),
@@ -57,7 +70,7 @@ def set_buttons(app: Sphinx, page: str, template: str, context: dict[str, Any], 
         {**printing, "text": "Print this page", "icon": "fas fa-print"},
     ]
     if runs and (repository := app.config.book_repository):
-        colab = f"https://colab.research.google.com/github/{repository}/blob/{BRANCH}/{notebook}"
+        colab = f"https://colab.research.google.com/github/{repository}/blob/{BRANCH}/{COLAB}/{notebook}"
         binder = f"https://mybinder.org/v2/gh/{repository}/{BRANCH}?urlpath=lab/tree/{notebook}"
         places = [
             button("Colab", colab, "play", "launch-colab"),

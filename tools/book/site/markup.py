@@ -1,10 +1,11 @@
 """Changes to a page's HTML that the theme and its extensions have no setting for."""
 
+import json
 import re
 
 from bs4 import BeautifulSoup, NavigableString, Tag
 
-from tools.book.content import boxes
+from tools.book.content import boxes, displays
 
 
 def mend(body: BeautifulSoup) -> None:
@@ -18,6 +19,10 @@ def mend(body: BeautifulSoup) -> None:
             text.replace_with(re.sub(r" ?\((★+)\)\)$", r") \1", text))  # no bracket in a bracket
     for formula in body.select("span.math"):
         keep_punctuation(body, formula)
+    for display in body.select("div.math"):
+        offer_lines(display)
+    for output in body.select(".cell_output pre"):
+        measure_columns(output)
     for box in body.select(".admonition.dropdown"):
         fold(body, box)
     for cell in body.select(".cell:has(> details.hide)"):
@@ -28,6 +33,8 @@ def mend(body: BeautifulSoup) -> None:
         entry["role"] = "listitem"
     for k, paragraph in enumerate(body.select("section[id] > :is(p, ul, ol), .argument"), 1):
         paragraph.attrs.setdefault("id", f"p{k}")  # for a search result to land on
+    for link in body.select(".figure-files a"):
+        link.attrs |= {"download": "", "target": "_blank"}  # from disk, `download` is ignored
 
 
 def keep_punctuation(body: BeautifulSoup, formula: Tag) -> None:
@@ -36,6 +43,19 @@ def keep_punctuation(body: BeautifulSoup, formula: Tag) -> None:
     if isinstance(after, NavigableString) and (marks := re.match(r"[.,:;?)’”-]+", after)):
         after.replace_with(after[marks.end() :])
         formula.wrap(body.new_tag("span", attrs={"class": "with-punctuation"})).append(marks[0])
+
+
+def offer_lines(display: Tag) -> None:
+    """Give `formulas.js` the lines to set if the formula does not fit whole."""
+    tex = "".join(display.find_all(string=True, recursive=False)).strip()[2:-2]
+    display["data-lines"] = json.dumps([line._asdict() for line in displays.lines(tex)])
+
+
+def measure_columns(output: Tag) -> None:
+    """Tell the style how wide a printed table is. It then shrinks the type before it wraps."""
+    rows = [line.rstrip() for line in output.get_text().splitlines() if re.search(r"\S  +\S", line)]
+    if len(rows) > 1:
+        output["style"] = f"--columns: {max(map(len, rows))}"
 
 
 def fold(body: BeautifulSoup, box: Tag) -> None:
@@ -57,6 +77,11 @@ def name_fold(cell: Tag) -> None:
         del summary["aria-label"]  # it would hide the visible words from a screen reader
         for prompt in summary.select("p") if check else []:
             prompt.string = prompt.get_text().replace("the code", "the check")
+
+
+def name_handout(body: BeautifulSoup) -> None:
+    page = body.select("section")[0]
+    page["class"] = " ".join([*page.get_attribute_list("class"), "handout"])
 
 
 def name_sliders(body: BeautifulSoup) -> list[tuple[str, str]]:

@@ -8,6 +8,8 @@ from sphinx.writers.html5 import HTML5Translator
 
 from tools.book.site import markup, search
 
+HANDOUT = "chapters/overview"  # print.css fits it on two sides
+
 
 def finish_page(app: Sphinx, page: str, template: str, context: dict[str, Any], tree: Any) -> None:
     """Mend a page's HTML, and record its text for the search."""
@@ -15,6 +17,8 @@ def finish_page(app: Sphinx, page: str, template: str, context: dict[str, Any], 
         return
     body = BeautifulSoup(context["body"], "html.parser")
     markup.mend(body)
+    if page == HANDOUT:
+        markup.name_handout(body)
     search.record_page(app, page, body)
     context["sliders"] = markup.name_sliders(body)
     context["body"] = str(body)

@@ -20,7 +20,16 @@ from tools.book.content.vocabulary import GLOSSARY, NOTATION
 Record = dict[str, Any]
 
 LONGEST_FORMULA = 160  # characters of TeX; a longer display would not fit an excerpt
-UNREAD = {"headerlink", "eqno", "cell_input", "output", "hide", "viewcode-link", "defined-at"}
+UNREAD = {
+    "headerlink",
+    "eqno",
+    "cell_input",
+    "output",
+    "hide",
+    "viewcode-link",
+    "ledger-filter",
+    "defined-at",
+}
 UNREAD |= {"letters", "toctree-wrapper"}  # these only point elsewhere
 
 
@@ -128,7 +137,7 @@ def entry_records(app: Sphinx, page: str, body: BeautifulSoup) -> Iterator[Recor
     known = vocabulary.read(vocabulary.files_of(app.env))
     entries: list[tuple[vocabulary.Term | vocabulary.Symbol, Record]] = []
     for term in known.terms if page == GLOSSARY else []:
-        entries.append((term, record("term", term.anchor, term.name, "", *term.forms)))
+        entries.append((term, record("term", term.anchor, term.name, "", *term.forms, *term.see)))
     for k, symbol in enumerate(known.symbols if page == NOTATION else []):
         names = [*symbol.said.split(", "), *symbol.parts]
         title = rf"\({symbol.tex}\) ({symbol.said})"
@@ -138,8 +147,7 @@ def entry_records(app: Sphinx, page: str, body: BeautifulSoup) -> Iterator[Recor
         head = by_anchor[found["anchor"]]
         meaning, link = head.find_next("p"), head.find_next(class_="defined-at").a
         found["passages"] = [[found["anchor"], text_of(meaning)]]
-        if entry.at and link:
-            anchor = link["href"].partition("#")[2]
+        if anchor := link and link["href"].partition("#")[2]:
             found |= {"page": entry.docname, "anchor": anchor}
             found["passages"][0][0] = anchor
         yield found

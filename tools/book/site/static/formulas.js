@@ -1,95 +1,181 @@
-// Line breaks for formulas that are wider than the page. MathJax 3 has none of its own.
+// Set each formula when it comes near the window, so that a long chapter opens at once.
 //
-// Such a formula is cut into clauses, a clause that is still too wide into the sides of its
-// relations, and those into terms. The browser fills the lines with these groups.
+// A display that is too wide is set as the lines that content/displays.py cut from it, and MathJax
+// breaks those further where it must.
 (() => {
-  const OPENING = /\bmjx-c(28|5B|7B|27E8|230A|2308)\b/; // ( [ { ⟨ ⌊ ⌈
-  const CLOSING = /\bmjx-c(29|5D|7D|27E9|230B|2309)\b/;
+  const AHEAD = "100% 0px"; // a window's height, above and below
+  const SHORT = 32; // characters of TeX: an inline formula no longer than this is never broken
+  const SMALLEST = 0.7; // what cannot be broken shrinks to this share of its size, and then scrolls
+  const INDENT = 1; // ems, before a line that continues another
+  const X_HEIGHT = 0.442; // of MathJax's font, in ems
 
-  /** +1 for an opening bracket and -1 for a closing one, which may carry an exponent. */
-  function bracket(part) {
-    while (part.matches("mjx-texatom, mjx-msup, mjx-msub, mjx-msubsup") && part.firstElementChild) {
-      if (part.matches("mjx-texatom") && part.childElementCount > 1) return 0;
-      part = part.firstElementChild;
-    }
-    const glyph = part.matches("mjx-mo") ? (part.firstElementChild?.className ?? "") : "";
-    return OPENING.test(glyph) - CLOSING.test(glyph);
-  }
+  const sources = new WeakMap();
+  const all = (selector, within = document) => [...within.querySelectorAll(selector)];
+  const formulasIn = (unit) => (unit.matches(".math") ? [unit] : all(".math", unit));
+  const isDisplay = (formula) => formula.matches("div");
 
-  // MathJax notes the space before a part: 4 beside a relation, 3 beside + or −.
-  const isSign = (part, space) => part.matches("mjx-mo") && part.getAttribute("space") === space;
-  const isQuad = (part) => parseFloat(part?.querySelector(":scope > mjx-mspace")?.style.width) >= 1;
-  const relation = (part, before) => isSign(part, "4") && !bracket(part) && !isSign(before, "4");
-  const operation = (part) => isSign(part, "3") && !bracket(part);
-  // Where a line may break, best first: before which part, and whether inside brackets too.
-  const BREAKS = [
-    [(part, before) => isQuad(before), false],
-    [relation, false],
-    [operation, false],
-    [(part, before) => relation(part, before) || isQuad(before), true],
-    [operation, true],
-  ];
+  /** Where a line may break: best at a relation, then at + or −, and never inside a norm. */
+  function guideBreaks({ math, data }) {
+    data.root.attributes.setList({ indentshiftfirst: "0", indentshift: `${INDENT}em` });
+    data.root.walkTree((row) => {
+      if (!row.isKind("mrow") && !row.isKind("inferredMrow")) return;
+      let [brackets, inNorm, opened] = [0, false, 0]; // `opened` is the depth of the last bar
+      for (const part of row.childNodes.filter((part) => part?.isEmbellished)) {
+        const sign = part.coreMO();
+        const is = (signs) => sign.getText().length === 1 && signs.includes(sign.getText());
+        let rule = "badbreak";
+        if (inNorm) rule = "nobreak";
+        else if (brackets <= 0 && is("=<>≤≥≈")) rule = "goodbreak";
+        else if (brackets <= 0 && is("+−")) rule = "auto";
+        if (math.display || inNorm) sign.attributes.set("linebreak", rule);
 
-  /** The parts in unbreakable groups, each cut as little as lets it fit the room. */
-  function grouped(parts, widths, room, level = 0) {
-    const width = parts.reduce((sum, part) => sum + widths.get(part), 0);
-    if (width <= room || level === BREAKS.length) {
-      const group = Object.assign(document.createElement("span"), { className: "formula-group" });
-      group.append(...parts);
-      return [group];
-    }
-    const [breaksBefore, inBrackets] = BREAKS[level];
-    const runs = [];
-    let depth = 0;
-    parts.forEach((part, k) => {
-      if (k === 0 || ((inBrackets || depth <= 0) && breaksBefore(part, parts[k - 1]))) runs.push([]);
-      runs.at(-1).push(part);
-      depth += bracket(part);
+        brackets += is("([{⟨") - is(")]}⟩");
+        if (is("‖∥")) [inNorm, opened] = [!inNorm, brackets];
+        if (brackets < opened) inNorm = false; // a lone bar, as in kl(p‖q)
+      }
     });
-    return runs.flatMap((run) => grouped(run, widths, room, level + 1));
   }
 
-  const widthOf = (part) =>
-    part.getBoundingClientRect().width + parseFloat(getComputedStyle(part).marginLeft);
-
-  function roomFor(formula) {
-    const block = formula.closest("mjx-container[display], p, li, dd, td, summary, .output");
-    const spare = block?.matches("mjx-container") ? 4 : 12; // padding, or a full stop
-    return block?.clientWidth ? block.clientWidth - spare : Infinity;
+  function typeset(tex, { display, em, room = 1e6 }) {
+    return MathJax.tex2chtml(tex, { display, em, ex: em * X_HEIGHT, containerWidth: room });
   }
 
-  function allowBreaks() {
-    for (const formula of document.querySelectorAll("article mjx-math.breaks")) {
-      formula.replaceChildren(...formula.querySelectorAll(".formula-group > *"));
-      formula.classList.remove("breaks");
+  function element(name, className, ...children) {
+    const made = Object.assign(document.createElement(name), { className });
+    made.append(...children);
+    return made;
+  }
+
+  /** Put `content` in place of a formula's TeX, or of what was set before. Its number stays. */
+  function show(formula, content) {
+    formula.replaceChildren(...all(":scope > .eqno", formula), content);
+    formula.classList.add("set");
+  }
+
+  function setWhole(formula, em) {
+    if (!sources.has(formula)) {
+      const texts = [...formula.childNodes].filter((node) => node.nodeType === Node.TEXT_NODE);
+      sources.set(formula, texts.map((node) => node.data).join("").trim().slice(2, -2));
     }
-    // Measure everything before changing anything, so that the page is laid out once.
-    const wide = [...document.querySelectorAll("article mjx-math")]
-      .filter((formula) => formula.offsetWidth > roomFor(formula))
-      .map((formula) => {
-        const widths = new Map([...formula.children].map((part) => [part, widthOf(part)]));
-        return { formula, widths, room: roomFor(formula) };
-      });
-    for (const { formula, widths, room } of wide) {
-      formula.append(...grouped([...widths.keys()], widths, room));
-      formula.classList.add("breaks");
+    const tex = sources.get(formula);
+    formula.classList.remove("in-lines");
+    if (isDisplay(formula)) {
+      show(formula, element("div", "formula", typeset(tex, { display: true, em })));
+    } else {
+      show(formula, typeset(tex.length > SHORT ? tex : `{${tex}}`, { display: false, em }));
     }
-    document.dispatchEvent(new Event("formulas-set"));
   }
 
-  document.addEventListener("DOMContentLoaded", async () => {
-    await MathJax.startup.promise;
-    let width, frame;
-    const soon = () => {
-      cancelAnimationFrame(frame);
-      frame = requestAnimationFrame(allowBreaks);
-    };
-    new ResizeObserver(([{ contentRect }]) => {
-      if (contentRect.width !== width) soon();
-      width = contentRect.width;
-    }).observe(document.querySelector("#main-content"));
-    document.fonts.addEventListener("loadingdone", soon);
-    document.addEventListener("toggle", soon, true);
-    matchMedia("print").addEventListener("change", allowBreaks);
-  });
+  function setInLines(formula, em, width) {
+    const lines = JSON.parse(formula.dataset.lines).map(({ tex, continues, reason }) => {
+      const indent = continues ? INDENT * em : 0;
+      const broken = (source) => typeset(source, { display: true, em, room: width - indent - 8 });
+      const line = element("div", "formula-line");
+      if (tex) line.append(broken(continues ? `{} ${tex}` : tex));
+      line.style.paddingLeft = `${indent}px`;
+      if (reason) line.append(element("div", "formula-reason", broken(reason)));
+      return line;
+    });
+    formula.classList.add("in-lines");
+    show(formula, element("div", "formula", ...lines));
+  }
+
+  // Each step measures all formulas before it changes any, so that the page is laid out once.
+  function setUnits(units) {
+    const formulas = units.flatMap(formulasIn).filter((f) => isDisplay(f) || !sources.has(f));
+    const ems = new Map(formulas.map((f) => [f, parseFloat(getComputedStyle(f).fontSize)]));
+    for (const formula of formulas) setWhole(formula, ems.get(formula));
+    refreshStyles();
+
+    const overflows = (box) => box.scrollWidth > box.clientWidth + 1;
+    const wide = formulas.filter((f) => isDisplay(f) && overflows(f.lastChild));
+    const widths = wide.map((formula) => formula.clientWidth);
+    wide.forEach((formula, k) => setInLines(formula, ems.get(formula), widths[k]));
+    refreshStyles();
+
+    const lines = wide.flatMap((formula) => all(".formula-line > mjx-container", formula));
+    const shares = lines.map((line) => {
+      const { left, width } = line.firstElementChild.getBoundingClientRect();
+      return (line.closest(".formula").getBoundingClientRect().right - left - 4) / width;
+    });
+    lines.forEach((line, k) => {
+      if (shares[k] < 1) line.style.fontSize = `${Math.max(shares[k], SMALLEST)}em`;
+    });
+    book.fit(units);
+  }
+
+  /** MathJax adds a rule to its style sheet for each new glyph. */
+  function refreshStyles() {
+    const sheet = MathJax.chtmlStylesheet();
+    if (!sheet.isConnected) document.head.append(sheet);
+  }
+
+  // A table is one unit, since its layout depends on all its formulas.
+  const unitsIn = (within) => [...new Set(all(".math", within).map((f) => f.closest("table") ?? f))];
+  const waiting = new Set();
+  const near = new IntersectionObserver(
+    (entries) => set(entries.filter((entry) => entry.isIntersecting).map(({ target }) => target)),
+    { rootMargin: AHEAD },
+  );
+
+  function watch(units) {
+    for (const unit of units) {
+      waiting.add(unit);
+      near.observe(unit);
+    }
+  }
+
+  function set(units) {
+    const due = units.filter((unit) => waiting.delete(unit));
+    for (const unit of due) near.unobserve(unit);
+    if (due.length) book.steadily(() => setUnits(due));
+  }
+
+  let started;
+  const ready = new Promise((resolve) => (started = resolve));
+  book.formulas = {
+    ready,
+    /** Set the formulas of an element that a script has added to the page. */
+    watch: (within) => ready.then(() => watch(unitsIn(within))),
+    /** Set every formula that is not folded away, as printing needs. */
+    setAll: () => set([...waiting].filter((unit) => unit.checkVisibility())),
+  };
+
+  function start() {
+    watch(unitsIn(document));
+    const article = document.querySelector("article.bd-article");
+    let width = article.clientWidth;
+    new ResizeObserver(() => {
+      if (article.clientWidth === width) return;
+      width = article.clientWidth;
+      watch(all("div.math.set", article));
+    }).observe(article);
+    started();
+    // Printing cannot wait for a font that no formula has needed yet.
+    setTimeout(() => document.fonts.forEach((font) => /MJX/.test(font.family) && font.load()), 3000);
+  }
+
+  const libraries = new URL("libraries/mathjax", document.currentScript.src).href;
+  window.MathJax = {
+    loader: {
+      load: ["input/tex", "[tex]/boldsymbol", "output/chtml", "a11y/assistive-mml"],
+      paths: { mathjax: libraries, "mathjax-tex": `${libraries}/font` },
+    },
+    tex: { packages: { "[+]": ["boldsymbol"], "[-]": ["autoload", "require"] } },
+    output: {
+      font: "mathjax-tex",
+      fontPath: `${libraries}/font`,
+      matchFontHeight: false,
+      displayOverflow: "linebreak",
+      displayAlign: "left",
+      linebreaks: { inline: true, lineleading: 0.3 },
+    },
+    startup: {
+      typeset: false,
+      pageReady() {
+        MathJax.startup.input[0].postFilters.add(guideBreaks);
+        start();
+      },
+    },
+  };
 })();

@@ -6,24 +6,46 @@
     "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi omicron pi rho " +
     "sigma sigma tau upsilon phi chi psi omega"
   ).split(" "); // in the order of Unicode, which has two sigmas
-  const SAME = new Map(
-    Object.entries({ thm: "theorem", def: "definition", fig: "figure", eq: "equation" }),
-  ).set("varepsilon", "epsilon");
+  // What a query may shorten. The glossary's synonyms need no entry here.
+  const IN_FULL = new Map(
+    Object.entries({
+      thm: "theorem",
+      lem: "lemma",
+      prop: "proposition",
+      cor: "corollary",
+      def: "definition",
+      fig: "figure",
+      eq: "equation",
+      ex: "exercise",
+      ch: "chapter",
+      varepsilon: "epsilon",
+      erm: "empirical risk minimization",
+      svm: "support vector",
+      iid: "independent identically distributed",
+      gd: "gradient descent",
+      knn: "nearest neighbour",
+      lp: "linear program",
+      mlp: "hidden layer network",
+      ntk: "tangent kernel",
+      svd: "singular value",
+    }),
+  );
   const SMALL = new Set("a an and by for in is of on the to what with".split(" "));
-  // Each kind's label, and what it adds to the score.
+  // Each kind's label, and the factor on its score: the book's own text comes before its code.
   const KINDS = {
-    result: ["Result", 9],
-    term: ["Term", 8],
-    page: ["Page", 8],
-    symbol: ["Symbol", 5],
-    section: ["Section", 4],
-    figure: ["Figure", 2],
-    equation: ["Equation", 2],
-    exercise: ["Exercise", 1],
-    code: ["Python", 0],
-    reference: ["Work cited", -4],
-    ledger: ["Ledger", -6],
+    term: ["Term", 2],
+    result: ["Result", 1.8],
+    page: ["Page", 1.5],
+    section: ["Section", 1.2],
+    symbol: ["Symbol", 0.7],
+    figure: ["Figure", 0.7],
+    equation: ["Equation", 0.7],
+    exercise: ["Exercise", 0.6],
+    ledger: ["Ledger", 0.3],
+    reference: ["Work cited", 0.2],
+    code: ["Python", 0.15],
   };
+  const MAX_EDITS = 2;
 
   /** "β" becomes "beta" and "Δ" "Delta". Accents and the backslashes of TeX go. */
   function spelled(text) {
@@ -40,15 +62,23 @@
       .trim();
   }
 
-  const stems = new Map();
-  function stem(word) {
-    if (!stems.has(word)) stems.set(word, new Stemmer().stemWord(SAME.get(word) ?? word));
-    return stems.get(word);
+  /** Words, numbers and stars. "9.2" is one token, so that it matches neither 9 nor 2. */
+  function words(text) {
+    const plain = spelled(text).toLowerCase();
+    const joined = plain.replace(/\b(\p{L})\.(\p{L})\.(\p{L})\b/gu, "$1$2$3"); // i.i.d.
+    return joined.replace(/\b(star|ast)\b/g, "*").match(/\d+(\.\d+)*|\p{L}+|\*/gu) ?? [];
   }
 
-  /** Words and numbers. "9.2" is one token, so that it matches neither 9 nor 2. */
-  const words = (text) => spelled(text).toLowerCase().match(/\d+(\.\d+)*|\p{L}+/gu) ?? [];
-  const tokens = (text) => words(text).map(stem);
+  /** One form for singular and plural, and for British and American spelling. */
+  const usual = (word) =>
+    word
+      .replace(/(?<=..)ies$/, "y")
+      .replace(/(?<=..[^su])s$/, "")
+      .replace(/(?<=...[iy])s(?=e$|ed$|er$|ing$|ation$)/, "z")
+      .replace(/(?<=...)our/, "or")
+      .replace(/(?<=...)tre$/, "ter")
+      .replace(/(?<=..e)ll(?=ed|ing)/, "l");
+  const tokens = (text) => words(text).map(usual);
   const phrase = (text) => tokens(text.replace(/^the /i, "")).join(" ");
 
   const script = (path) =>
@@ -59,18 +89,26 @@
       document.head.append(tag);
     });
 
+  /** A record is one document, with its first passage. Each later passage is another. */
+  function buildIndex() {
+    const places = window.bookIndex.records.flatMap((record) => {
+      const [first = [], ...later] = record.passages;
+      const { title, names, anchor } = record;
+      return [
+        { record, anchor, title, names: names.join(" ; "), text: first[1] ?? "" },
+        ...later.map(([at, text]) => ({ record, anchor: at, text })),
+      ];
+    });
+    const index = new MiniSearch({ fields: ["names", "title", "text"], tokenize: tokens });
+    index.addAll(places.map((place, id) => ({ ...place, id })));
+    return { index, places };
+  }
+
   let loading;
-  function records() {
-    loading ??= Promise.all([script("_static/book-index.js"), script("_static/language_data.js")])
-      .then(() =>
-        window.bookIndex.records.map((record) => ({
-          ...record,
-          exact: record.names.map(spelled),
-          phrases: record.names.map(phrase),
-          heading: tokens(record.title),
-          passages: record.passages.map(([anchor, text]) => ({ anchor, text, has: tokens(text) })),
-        })),
-      )
+  function load() {
+    const files = ["_static/book-index.js", "_static/libraries/minisearch/index.js"];
+    loading ??= Promise.all(files.map(script))
+      .then(buildIndex)
       .catch((error) => {
         loading = undefined;
         throw error;
@@ -78,53 +116,51 @@
     return loading;
   }
 
-  /** A test for each word that counts. A last word that the book lacks may be half typed. */
-  function wanted(query) {
-    const all = words(query);
+  /** MiniSearch's hits. Only a word that the book lacks may be misspelt or half typed. */
+  function ranked({ index, places }, text) {
+    const all = tokens(text);
     const telling = all.filter((word) => !SMALL.has(word));
-    return (telling.length ? telling : all).map((word, k, { length }) => {
-      const whole = stem(word);
-      const longer = k === length - 1 && /^\p{L}{3}/u.test(word) && !known.has(whole);
-      const begun = longer ? [...stems].filter(([other]) => other.startsWith(word)) : [];
-      return new Set([whole, ...begun.map(([, token]) => token)]);
+    const unknown = (word) => /^\p{L}{3}/u.test(word) && !index.search(word).length;
+    return index.search((telling.length ? telling : all).join(" "), {
+      combineWith: "AND",
+      boost: { names: 3, title: 2 },
+      boostDocument: (id) => KINDS[places[id].record.kind][1],
+      fuzzy: (word) => unknown(word) && Math.min(Math.floor(word.length / 4), MAX_EDITS),
+      prefix: (word, k, { length }) => k === length - 1 && unknown(word),
     });
   }
-  const known = new Set();
 
-  /** A name beats a title, a title beats a phrase in the text, and that beats scattered words. */
-  function judge(record, query, needs) {
-    const count = (has, need) => has.filter((token) => need.has(token)).length;
-    const missing = needs.filter((need) => !count(record.heading, need));
-    let [score, passage] = [0, undefined];
-    for (const candidate of record.passages) {
-      if (!missing.every((need) => count(candidate.has, need))) continue;
-      const uses = Math.min(...needs.map((need) => count(candidate.has, need)), 4);
-      const together = ` ${candidate.has.join(" ")} `.includes(` ${query.phrase} `);
-      const value = 1 + uses + 12 * together + (4 * (needs.length - missing.length)) / needs.length;
-      if (value > score) [score, passage] = [value, candidate];
-    }
-    const named = record.phrases.includes(query.phrase);
-    if (named || !missing.length) {
-      passage = undefined;
-      const typedAsItIs = record.exact.includes(query.exact);
-      score = named ? 100 + 20 * typedAsItIs : 40 + (12 * needs.length) / record.heading.length;
-    }
-    return score && { record, passage, score: score + KINDS[record.kind][1] };
+  /** 2 if a place has the query as its name letter for letter, 1 if nearly so, and otherwise 0. */
+  function naming({ record, names }, text, matched) {
+    // A Python name goes first only if it is typed as one: "certify" is also a word of the book.
+    if (!names || (record.kind === "code" && !/[_.]/.test(text))) return 0;
+    if (record.names.some((name) => spelled(name) === spelled(text))) return 2;
+    const wanted = tokens(text).length;
+    const isMatched = (name) => {
+      const parts = phrase(name).split(" ");
+      const found = (part) => matched.includes(part) || SMALL.has(part);
+      return phrase(name) === phrase(text) || (parts.length === wanted && parts.every(found));
+    };
+    return Number(record.names.some(isMatched));
   }
 
   /** The places that match, best first and each once. */
-  async function find(text) {
-    const all = await records();
-    if (!known.size) for (const token of stems.values()) known.add(token);
-    const [query, needs] = [{ exact: spelled(text), phrase: phrase(text) }, wanted(text)];
-    if (!needs.length) return [];
-    const judged = all.map((record) => judge(record, query, needs)).filter(Boolean);
+  async function find(typed) {
+    const loaded = await load();
+    const inFull = words(typed).map((word) => IN_FULL.get(word) ?? word);
+    const readings = inFull.join() === words(typed).join() ? [typed] : [typed, inFull.join(" ")];
+    const results = readings.flatMap((text) =>
+      ranked(loaded, text).map(({ id, score, terms }) => {
+        const place = loaded.places[id];
+        return { place, score, terms, named: naming(place, text, terms) };
+      }),
+    );
+    results.sort((a, b) => b.named - a.named || b.score - a.score);
     const hits = new Map();
-    for (const { record, passage } of judged.sort((a, b) => b.score - a.score)) {
-      const [address, page] = window.bookIndex.pages[record.page];
-      const url = `${address}#${passage?.anchor ?? record.anchor}`;
-      const { text = "" } = passage ?? record.passages[0] ?? {};
-      if (!hits.has(url)) hits.set(url, { ...record, url, page, text, needs });
+    for (const { place, terms } of results) {
+      const [address, page] = window.bookIndex.pages[place.record.page];
+      const url = `${address}#${place.anchor}`;
+      if (!hits.has(url)) hits.set(url, { ...place.record, url, page, text: place.text, terms });
     }
     return [...hits.values()];
   }
@@ -136,9 +172,9 @@
   }
 
   /** About `length` words around the first match, with matches marked and formulas kept whole. */
-  function excerpt(text, needs, length = Infinity) {
+  function excerpt(text, terms, length = Infinity) {
     const parts = text.split(FORMULA).flatMap((part, k) => (k % 2 ? [part] : part.split(/(?<= )/)));
-    const matches = (part) => tokens(part).some((token) => needs.some((need) => need.has(token)));
+    const matches = (part) => tokens(part).some((token) => terms.includes(token));
     const first = parts.length > length ? parts.findIndex(matches) : 0;
     const start = first > length / 2 ? first - Math.floor(length / 3) : 0;
     const shown = parts.slice(start, start + length).flatMap((part) => {
@@ -149,11 +185,11 @@
     return [start ? "… " : "", ...shown, start + length < parts.length ? " …" : ""];
   }
 
-  function item({ kind, url, page, title, text, needs }) {
+  function item({ kind, url, page, title, text, terms }) {
     const link = element("a", "", ...excerpt(title, []));
     link.href = ROOT + url;
     const where = [KINDS[kind][0], kind === "page" ? "" : page].filter(Boolean).join(" · ");
-    const context = element("p", "context", ...excerpt(text, needs, 44));
+    const context = element("p", "context", ...excerpt(text, terms, 44));
     return element("li", "", link, element("p", "where", ...excerpt(where, [])), context);
   }
 
@@ -168,27 +204,25 @@
     output.append(status, list, more);
     let rest = [];
 
-    async function extend() {
+    function extend() {
       const items = rest.splice(0, atOnce).map(item);
       more.hidden = !rest.length;
       list.append(...items);
-      await MathJax.typesetPromise(items.flatMap((li) => [...li.querySelectorAll(".math")]));
+      for (const added of items) book.formulas.watch(added);
       return items;
     }
 
     async function update() {
       const text = field.value;
       try {
-        await MathJax.startup.promise;
         const hits = text.trim() ? await find(text) : [];
         if (text !== field.value) return;
         rest = hits;
         const found = hits.length === 1 ? "One place" : `${hits.length} places`;
         const none = "Nothing found. Try fewer words, a number (Theorem 3) or a letter (beta).";
         status.textContent = hits.length ? found : text.trim() && none;
-        MathJax.typesetClear([list]);
         list.replaceChildren();
-        await extend();
+        extend();
       } catch (error) {
         status.textContent = `The search failed: ${error.message}.`;
       }
@@ -199,11 +233,11 @@
       clearTimeout(timer);
       timer = setTimeout(update, 150);
     });
-    more.addEventListener("click", async () => (await extend())[0].querySelector("a").focus());
+    more.addEventListener("click", () => extend()[0].querySelector("a").focus());
     return update;
   }
 
-  window.bookSearch = find;
+  book.search = find;
   document.addEventListener("DOMContentLoaded", () => {
     const results = document.getElementById("search-results");
     if (results) {
@@ -211,6 +245,9 @@
       const field = form.querySelector("input");
       field.value = new URLSearchParams(location.search).get("q") ?? "";
       field.focus();
+      field.addEventListener("input", () => {
+        history.replaceState(history.state, "", `?${new URLSearchParams({ q: field.value })}`);
+      });
       attach(form, results, 20)();
     } else {
       const dialog = document.getElementById("pst-search-dialog");

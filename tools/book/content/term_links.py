@@ -1,4 +1,4 @@
-"""Link a chapter's first use of each term to the glossary, and mark the places for the index."""
+"""Link a chapter's first use of each term to the glossary, and mark where each is defined."""
 
 import re
 from collections.abc import Iterator
@@ -10,12 +10,14 @@ from docutils import nodes
 from sphinx import addnodes
 from sphinx.application import Sphinx
 from sphinx.transforms import SphinxTransform
+from sphinx.util.nodes import traverse_parent
 
 from tools.book.content import boxes, layout, vocabulary
 from tools.book.content.vocabulary import Term, spelling
 
 # A box whose title is a name that a reader would look up, such as "Hoeffding's inequality".
 NAMED_RESULT = re.compile(r"(?:The )?((?:[\w'’–-]+ ){1,3}(?:inequality|lemma|theorem))")
+RUNNING_TEXT = nodes.paragraph | nodes.emphasis | nodes.strong
 
 
 def pattern(terms: list[Term]) -> re.Pattern[str]:
@@ -32,7 +34,7 @@ def prose(node: nodes.Element) -> Iterator[nodes.Text]:
         return
     for child in node.children:
         if isinstance(child, nodes.Text):
-            if isinstance(node, nodes.paragraph | nodes.emphasis | nodes.strong):
+            if isinstance(node, RUNNING_TEXT):
                 yield child
         elif not isinstance(child, nodes.Titular | nodes.reference | addnodes.pending_xref):
             yield from prose(child)
@@ -56,6 +58,26 @@ def index_mark(name: str, anchor: str, main: bool = False) -> addnodes.index:
     return addnodes.index(entries=[("single", name, anchor, "main" if main else "", None)])
 
 
+def defining_paragraph(
+    chapter: nodes.document, term: Term, place: nodes.Element
+) -> nodes.Element | None:
+    """The paragraph that defines a term, or None if the box at `place` does or none names it.
+
+    It is the nearest one that stresses the term, or else the nearest one that names it.
+    """
+    uses = pattern([term])
+    if any(box.node is place for box in boxes.find(chapter)) and uses.search(place.astext()):
+        return None
+    order = {id(node): k for k, node in enumerate(chapter.findall(nodes.Element))}
+
+    def rank(text: nodes.Text) -> tuple[bool, int]:
+        stressed = isinstance(text.parent, nodes.emphasis | nodes.strong)
+        return not stressed, abs(order[id(text.parent)] - order[id(place)])
+
+    best = min((text for text in prose(chapter) if uses.search(text)), key=rank, default=None)
+    return best and next(traverse_parent(best.parent, nodes.paragraph), None)
+
+
 class LinkTerms(SphinxTransform):
     default_priority = 300  # labels have reached their nodes, and the index is yet to be collected
 
@@ -64,21 +86,22 @@ class LinkTerms(SphinxTransform):
             return
         terms = vocabulary.for_page(self.env).terms
         own = [term for term in terms if term.docname == self.env.docname]
+        for paragraph in self.document.findall(nodes.TextElement):
+            if isinstance(paragraph, RUNNING_TEXT):
+                join_lines(paragraph)
+        for term in own:
+            self.mark_definition(term)
         if terms:
             self.link(terms, own)
-        for term in own:
-            self.mark(term.name, term.at)
         known = {spelling(form) for term in terms for form in term.forms}
         for box in boxes.find(self.document):
             named = NAMED_RESULT.fullmatch(box.name)
             if named and spelling(named[1]) not in known:
-                self.mark(named[1], box.label)
+                self.enter(named[1], box.node, box.label)
 
     def link(self, terms: list[Term], own: list[Term]) -> None:
         waiting = {spelling(form): term for term in terms for form in term.forms}
         uses = pattern(terms)
-        for parent in {text.parent for text in prose(self.document)}:
-            join_lines(parent)
         for text in list(prose(self.document)):
             parts: list[nodes.Node] = []
             done = 0
@@ -98,14 +121,30 @@ class LinkTerms(SphinxTransform):
                 at = position(text)
                 text.parent[at : at + 1] = [*parts, nodes.Text(text[done:])]
 
-    def mark(self, name: str, label: str) -> None:
-        """Enter a definition in the index, from a paragraph, so that LaTeX knows its page."""
+    def labelled(self, label: str) -> nodes.Element | None:
         wanted = {nodes.make_id(label), nodes.make_id(f"equation-{label}")}
-        for node in self.document.findall(nodes.Element):
-            anchors = wanted.intersection(node["ids"]) if label else node["ids"]
-            if anchors and (paragraph := node.next_node(nodes.paragraph, ascend=True)):
-                paragraph.insert(0, index_mark(name, min(anchors), main=True))
-                return
+        elements = self.document.findall(nodes.Element)
+        found = (node for node in elements if not isinstance(node, nodes.target))
+        return next((node for node in found if wanted.intersection(node["ids"])), None)
+
+    def mark_definition(self, term: Term) -> None:
+        place = self.labelled(term.at) if term.at else self.document.next_node(nodes.section)
+        if place is None:  # the glossary reports the lost label
+            return
+        if sentence := defining_paragraph(self.document, term, place):
+            place = sentence
+            sentence.insert(0, nodes.target(ids=[term.definition]))
+            labels = self.env.get_domain("std")
+            labels.note_hyperlink_target(term.definition, self.env.docname, term.definition)
+        self.enter(term.name, place, term.definition)
+        for synonym in term.synonyms:
+            entry = ("see", f"{synonym}; {term.name}", term.definition, "", None)
+            self.document.append(addnodes.index(entries=[entry]))
+
+    def enter(self, name: str, place: nodes.Element, anchor: str) -> None:
+        """Enter a definition in the index, from a paragraph, so that LaTeX knows its page."""
+        if paragraph := place.next_node(nodes.paragraph, include_self=True, ascend=True):
+            paragraph.insert(0, index_mark(name, anchor, main=True))
 
 
 def setup(app: Sphinx) -> None:

@@ -26,6 +26,11 @@ def deliver(edition: Path, folder: Path) -> list[str]:
             delivered[new.name] = digest(new)
         elif digest(new) != delivered.get(new.name):
             outdated.append(new.name)
+    for name in [name for name in delivered if not (edition / name).exists()]:
+        own = folder / name  # the edition has renamed or dropped it
+        if own.exists() and digest(own) == delivered[name]:
+            own.unlink()
+        del delivered[name]
     record.write_text(json.dumps(delivered, indent=1))
     return outdated
 
