@@ -1,45 +1,19 @@
 """The bookkeeping of a contest between scores that rank encoders."""
 
-import json
 from collections.abc import Callable, Collection, Mapping, Sequence
-from importlib.resources import files
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
+from scipy import stats
 
 from featbounds._core.types import Array
 from featbounds.datasets import Embedded
-from featbounds.lab.rankings import Estimate, class_jackknife, regret, weighted_tau
 
-__all__ = [
-    "BY_RECORD",
-    "MILLIONS_OF_WEIGHTS",
-    "Split",
-    "Standing",
-    "mean_over_tasks",
-    "print_table",
-    "projection_changes",
-    "split",
-    "standings",
-    "tabulate",
-]
+__all__ = ["Estimate", "Split", "by_record", "class_jackknife", "split", "tabulate"]
 
-BY_RECORD = "fixed, by record"
-MILLIONS_OF_WEIGHTS = {  # pretrained weights, so the baselines have none
-    "pixels": 0,
-    "resnet-50": 24,
-    "dinov2-small": 22,
-    "vit-base": 86,
-    "untrained-resnet": 0,
-    "tf-idf": 0,
-    "minilm": 23,
-    "e5-small": 33,
-    "distilbert": 66,
-    "distilgpt2": 82,
-}
+DIGITS = 9  # scores that differ only by rounding error must count as tied
 
-Table = dict[Any, Array]  # each score or accuracy of one task, as an array over the encoders
-Tasks = Sequence[Collection[int]]
+Tasks = Sequence[Collection[int]]  # the classes of each task
 
 
 class Split(NamedTuple):
@@ -51,12 +25,14 @@ class Split(NamedTuple):
     y_test: Array
 
 
-class Standing(NamedTuple):
-    """A score's mean τ, its mean regret, and by how much a reference score's τ is higher."""
+class Estimate(NamedTuple):
+    """A value, and the half-width of its 95% interval."""
 
-    tau: Estimate
-    regret: Estimate
-    behind: Estimate
+    value: float
+    noise: float
+
+    def __str__(self) -> str:
+        return " ± ".join(f"{round(number, DIGITS):z.2f}" for number in self)
 
 
 def split(features: Array, labels: Array, classes: Collection[int], scoring: Array) -> Split:
@@ -81,91 +57,43 @@ def split(features: Array, labels: Array, classes: Collection[int], scoring: Arr
 
 
 def tabulate(
-    measure: Callable[[Split], Mapping[Any, float]],
-    data: Embedded,
-    classes: Collection[int],
-    scoring: Array,
-) -> Table:
-    """Measure the `split` of each encoder, and gather each named result into one array."""
-    rows = [measure(split(x, data.labels, classes, scoring)) for x in data.features.values()]
-    return {name: np.array([row[name] for row in rows]) for name in rows[0]}
-
-
-def mean_over_tasks(values: Sequence[Any], tasks: Tasks) -> Estimate:
-    """The mean over tasks of a value or an array, with the interval of `class_jackknife`."""
-    table = np.asarray(values)
-    return class_jackknife(lambda kept: table[kept].mean(axis=0), tasks)
-
-
-def standings(
-    tables: Sequence[Table], tasks: Tasks, names: Sequence[Any], *, target: str, reference: Any
-) -> dict[Any, Standing]:
-    """How well each named score ranks the encoders by `target`, on average over the tasks.
-
-    The name `BY_RECORD` needs no entry in the tables. It ranks by the mean of `target` over the
-    tasks that share no class with the one at hand, and the jackknife recomputes it too.
-
-    Args:
-        tables: One for each task, from `tabulate`.
-        tasks: The classes of each task.
-        names: The scores to judge.
-        target: The accuracy that they should predict.
-        reference: One of `names`, with which all are compared.
-    """
-    truth = np.array([table[target] for table in tables])
-    disjoint = np.array([[set(a).isdisjoint(b) for b in tasks] for a in tasks])
-
-    def marks(scores: Sequence[Array], kept: Array) -> Array:
-        pairs = zip(scores, truth[kept], strict=True)
-        return np.array([(weighted_tau(*pair), regret(*pair)) for pair in pairs])
-
-    every = np.arange(len(tasks))
-    fixed = {name: marks([t[name] for t in tables], every) for name in names if name != BY_RECORD}
-
-    def marks_of(name: Any, kept: Array) -> Array:
-        if name != BY_RECORD:
-            return fixed[name][kept]
-        return marks([truth[kept[disjoint[i, kept]]].mean(axis=0) for i in kept], kept)
-
-    def means(kept: Array) -> Array:
-        table = np.array([marks_of(name, kept).mean(axis=0) for name in names])
-        return np.c_[table, table[names.index(reference), 0] - table[:, 0]]
-
-    values, noises = class_jackknife(means, tasks)
+    measure: Callable[[Split], Mapping[str, float]], data: Embedded, tasks: Tasks, scoring: Array
+) -> dict[str, Array]:
+    """Measure every `split`, and gather each named result in an array of tasks by encoders."""
+    found = [
+        [measure(split(x, data.labels, classes, scoring)) for x in data.features.values()]
+        for classes in tasks
+    ]
     return {
-        name: Standing(*map(Estimate, value, noise))
-        for name, value, noise in zip(names, values, noises, strict=True)
+        name: np.round([[entry[name] for entry in row] for row in found], DIGITS)
+        for name in found[0][0]
     }
 
 
-def projection_changes() -> dict[str, float]:
-    """For each shipped encoder, the most that its projection to 96 columns changed an error."""
-    record = json.loads((files("featbounds") / "data/projection.json").read_text(encoding="utf-8"))
-    changes: dict[str, float] = {}
-    for entries in record.values():
-        for encoder, entry in entries.items():
-            moved = (abs(entry["stored"][name] - error) for name, error in entry["full"].items())
-            changes[encoder] = max(changes.get(encoder, 0), *moved)
-    return changes
-
-
-def print_table(
-    title: str, columns: Sequence[str], rows: Mapping[str, Sequence[Any]], digits: int = 2
-) -> None:
-    """Print numbers in columns. An `Estimate` shows its interval, and None shows a dash.
+def by_record(accuracy: Array, tasks: Tasks, kept: Array) -> Array:
+    """For each kept task, every encoder's mean accuracy on the kept tasks with no class of its.
 
     Example:
-        >>> print_table("score", ["tau", "regret"], {"ours": [Estimate(0.5, 0.25), None]})
-        score           tau  regret
-          ours  0.50 ± 0.25       -
+        >>> accuracy = np.array([[0.9, 0.5], [0.6, 0.8]])
+        >>> by_record(accuracy, [(0, 1), (2, 3)], np.arange(2)).tolist()
+        [[0.6, 0.8], [0.9, 0.5]]
     """
+    disjoint = np.array([[set(tasks[i]).isdisjoint(tasks[j]) for j in kept] for i in kept])
+    return np.round(disjoint @ accuracy[kept] / disjoint.sum(axis=1, keepdims=True), DIGITS)
 
-    def text(value: Any) -> str:
-        if isinstance(value, Estimate):
-            return " ± ".join(map(text, value))
-        return "-" if value is None else f"{round(float(value), 9):z.{digits}f}"
 
-    lines = [[title, *columns], *([f"  {name}", *map(text, row)] for name, row in rows.items())]
-    first, *widths = (max(map(len, column)) for column in zip(*lines, strict=True))
-    for name, *cells in lines:
-        print(name.ljust(first), *map(str.rjust, cells, widths), sep="  ")
+def class_jackknife(statistic: Callable[[Array], float], tasks: Tasks) -> Estimate:
+    """A statistic of tasks that share classes, with an interval that allows for the sharing.
+
+    The classes, each with its rows, are the independent units. Each is left out in turn, along
+    with every task that uses it. The interval is approximate, and tends to be too wide.
+
+    Args:
+        statistic: Takes the positions of the tasks to use.
+        tasks: The classes of each task: all subsets of one size.
+    """
+    classes = sorted(set().union(*tasks))
+    left_out = [statistic(np.flatnonzero([c not in task for task in tasks])) for c in classes]
+    freedom = len(classes) - 1
+    noise = stats.t.ppf(0.975, freedom) * np.sqrt(freedom) * np.std(left_out)
+    return Estimate(float(statistic(np.arange(len(tasks)))), float(noise))

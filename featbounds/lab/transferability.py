@@ -2,11 +2,10 @@
 
 import numpy as np
 from scipy.optimize import minimize_scalar
-from scipy.spatial.distance import pdist, squareform
 
 from featbounds._core.types import Array
 
-__all__ = ["h_score", "knn_accuracy", "ledoit_wolf", "log_me"]
+__all__ = ["h_score", "log_me"]
 
 
 def log_me(features: Array, labels: Array) -> float:
@@ -46,7 +45,7 @@ def h_score(features: Array, labels: Array, *, shrinkage: float = 0) -> float:
     """The H-score (Bao et al., 2019): tr(cov(φ)⁺ · cov(E[φ | y])).
 
     A `shrinkage` between 0 and 1 moves cov(φ) that share of the way to the multiple of the
-    identity that has the same trace. `ledoit_wolf` chooses one from the rows.
+    identity that has the same trace.
 
     Example:
         The class means ±2 account for 4 of the total variance of 5.
@@ -65,38 +64,3 @@ def h_score(features: Array, labels: Array, *, shrinkage: float = 0) -> float:
         scatter + shrinkage * (sphere - scatter), rcond=1e-12, hermitian=True
     )
     return float(np.sum((sums @ precision) * sums / members.sum(axis=1, keepdims=True)))
-
-
-def ledoit_wolf(features: Array) -> float:
-    """The shrinkage of Ledoit and Wolf (2004) for the covariance of these rows.
-
-    It is the covariance's estimated squared error over its squared distance from a multiple of
-    the identity, and at most 1.
-
-    Example:
-        These rows all lie on one axis, so their covariance has no error to shrink away.
-
-        >>> ledoit_wolf(np.array([[-1.0, 0], [1, 0]]))
-        0.0
-    """
-    centred = features - features.mean(axis=0)
-    n, columns = centred.shape
-    covariance = centred.T @ centred / n
-    error = (np.mean(np.sum(centred**2, axis=1) ** 2) - np.sum(covariance**2)) / n
-    distance = np.sum((covariance - np.trace(covariance) / columns * np.eye(columns)) ** 2)
-    return float(np.clip(error / distance, 0, 1)) if distance > 0 else 0.0
-
-
-def knn_accuracy(features: Array, labels: Array, *, k: int) -> float:
-    """The accuracy of a vote among each row's k nearest other rows. Tied votes share the credit.
-
-    Example:
-        >>> knn_accuracy(np.array([[0.0], [1], [3], [7]]), np.array([0, 0, 1, 1]), k=1)
-        0.75
-    """
-    distances = squareform(pdist(features))
-    np.fill_diagonal(distances, np.inf)
-    nearest = np.argpartition(distances, k - 1, axis=1)[:, :k]
-    votes = np.eye(labels.max() + 1)[labels[nearest]].sum(axis=1)
-    winners = votes == votes.max(axis=1, keepdims=True)
-    return float(np.mean(winners[np.arange(len(labels)), labels] / winners.sum(axis=1)))

@@ -6,7 +6,6 @@ from scipy import stats
 
 from featbounds import datasets
 from featbounds.lab import contest
-from featbounds.lab.rankings import Estimate
 
 PAIRS = list(combinations(range(6), 2))
 
@@ -28,47 +27,44 @@ def test_a_split_needs_every_class_and_a_test_row(scoring_rows):
         contest.split(np.eye(4), np.arange(4) % 2, [0, 1], np.arange(4) < scoring_rows)
 
 
-def test_tabulate_keeps_the_order_of_the_encoders():
+def test_a_table_has_tasks_down_encoders_across_and_no_rounding_error():
     rng = np.random.default_rng(0)
-    encoders = {"wide": rng.random((8, 5)), "narrow": rng.random((8, 2))}
-    data = datasets.Embedded(encoders, np.arange(8) % 2)
-    table = contest.tabulate(lambda task: {"f": task.x.shape[1]}, data, [0, 1], np.arange(8) < 4)
-    assert table["f"].tolist() == [5, 2]
+    encoders = {"wide": rng.random((12, 5)), "narrow": rng.random((12, 2))}
+    data = datasets.Embedded(encoders, np.arange(12) % 3)
+
+    def measure(task):
+        return {"size": task.x.size, "scale": np.sum(task.x**2) / len(task.y) / 3}
+
+    table = contest.tabulate(measure, data, [(0, 1), (0, 1, 2)], np.arange(12) < 6)
+    assert table["size"].tolist() == [[20, 8], [30, 12]]
+    assert np.ptp(table["scale"]) == 0
 
 
-def test_a_sum_of_class_effects_gets_the_jackknifes_closed_form():
+def test_the_record_uses_no_task_that_shares_a_class_or_is_left_out():
+    has_zero = np.array([0 in pair for pair in PAIRS])
+    accuracy = has_zero[:, None] * 1.0
+    record = contest.by_record(accuracy, PAIRS, np.arange(len(PAIRS)))
+    assert np.array_equal(record[:, 0], np.where(has_zero, 0, 3 / 6))
+    assert not contest.by_record(accuracy, PAIRS, np.flatnonzero(~has_zero)).any()
+
+
+def test_a_sum_of_class_effects_gets_students_interval_for_the_classes():
     effects = np.random.default_rng(0).normal(size=6)
-    value, noise = contest.mean_over_tasks([effects[list(p)].mean() for p in PAIRS], PAIRS)
-    assert value == pytest.approx(effects.mean())
-    assert noise == pytest.approx(stats.t.ppf(0.975, 5) * stats.sem(effects))
+    values = effects[np.array(PAIRS)].mean(axis=1)
+    value, noise = contest.class_jackknife(lambda kept: values[kept].mean(), PAIRS)
+    expected = stats.ttest_1samp(effects, 0).confidence_interval()
+    assert (value - noise, value + noise) == pytest.approx(tuple(expected))
 
 
-def test_standings_of_a_perfect_and_a_reversed_score():
-    truths = np.random.default_rng(0).random((len(PAIRS), 4))
-    tables = [{"truth": t, "right": 2 * t, "reversed": -t} for t in truths]
-    found = contest.standings(
-        tables, PAIRS, ["reversed", "right"], target="truth", reference="right"
+def test_the_interval_covers_where_independent_tasks_would_not():
+    rng, tasks = np.random.default_rng(0), list(combinations(range(10), 2))
+    trials = rng.normal(size=(500, 10))[:, tasks].sum(axis=2) + rng.normal(size=(500, 45))
+    value, noise = np.transpose(
+        [contest.class_jackknife(lambda kept, row=row: row[kept].mean(), tasks) for row in trials]
     )
-    assert np.allclose(found["right"], [(1, 0), (0, 0), (0, 0)])
-    assert np.allclose([found["reversed"].tau, found["reversed"].behind], [(-1, 0), (2, 0)])
-    assert found["reversed"].regret.value == pytest.approx(np.ptp(truths, axis=1).mean())
+    assert 0.93 < np.mean(np.abs(value) <= noise) < 0.985
+    assert np.mean(np.abs(value) <= stats.t.ppf(0.975, 44) * stats.sem(trials, axis=1)) < 0.7
 
 
-def test_the_record_uses_no_task_that_shares_a_class():
-    # The first encoder wins hugely on tasks with class 0, and narrowly loses on the others.
-    tables = [{"truth": np.array([100 if 0 in pair else -1, 0])} for pair in PAIRS]
-    name = contest.BY_RECORD
-    found = contest.standings(tables, PAIRS, [name], target="truth", reference=name)
-    assert found[name].tau.value == pytest.approx(-1)
-
-
-def test_every_shipped_encoder_has_a_size_and_a_projection_record():
-    shipped = {name for task in datasets.TASK_CLASSES for name in datasets.embeddings(task)[0]}
-    changes = contest.projection_changes()
-    assert set(contest.MILLIONS_OF_WEIGHTS) == set(changes) == shipped
-    assert changes["pixels"] == pytest.approx(0.2305 - 0.2245)
-
-
-def test_a_table_prints_no_negative_zero(capsys):
-    contest.print_table("t", ["a"], {"row": [Estimate(-1e-17, 0.001)]}, digits=1)
-    assert capsys.readouterr().out.splitlines()[1] == "  row  0.0 ± 0.0"
+def test_an_estimate_prints_no_negative_zero():
+    assert str(contest.Estimate(-1e-17, 0.251)) == "0.00 ± 0.25"

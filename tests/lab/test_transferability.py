@@ -2,12 +2,10 @@ import numpy as np
 import pytest
 from scipy.optimize import minimize
 from scipy.stats import multivariate_normal
-from sklearn.covariance import ledoit_wolf_shrinkage, shrunk_covariance
+from sklearn.covariance import shrunk_covariance
 from sklearn.linear_model import BayesianRidge, LinearRegression
-from sklearn.model_selection import LeaveOneOut, cross_val_score
-from sklearn.neighbors import KNeighborsClassifier
 
-from featbounds.lab.transferability import h_score, knn_accuracy, ledoit_wolf, log_me
+from featbounds.lab.transferability import h_score, log_me
 
 
 def blobs(classes, rows=90, columns=6):
@@ -56,23 +54,10 @@ def test_h_score_is_a_weighted_sum_of_least_squares_fits(classes):
     assert h_score(np.c_[features, features[:, 0]], labels) == pytest.approx(sum(fits))
 
 
-def test_knn_accuracy_is_scikit_learns_leave_one_out():
-    features, labels = blobs(2, rows=60, columns=2)
-    expected = cross_val_score(KNeighborsClassifier(5), features, labels, cv=LeaveOneOut()).mean()
-    assert 0.5 < expected < 1
-    assert knn_accuracy(features, labels, k=5) == pytest.approx(expected)
-
-
-def test_a_tied_vote_earns_half():
-    features, labels = np.array([[0.0], [1], [3]]), np.array([0, 0, 1])
-    assert knn_accuracy(features, labels, k=2) == pytest.approx((0.5 + 0.5 + 0) / 3)
-
-
 @pytest.mark.parametrize("rows", [8, 90])
 def test_the_shrunk_h_score_uses_scikit_learns_covariance(rows):
     features, labels = blobs(2, rows=rows)
-    shrinkage = ledoit_wolf(features)
-    assert shrinkage == pytest.approx(ledoit_wolf_shrinkage(features))
+    shrinkage = 0.3
     means = np.array([features[labels == c].mean(axis=0) for c in labels])
     total = shrunk_covariance(np.cov(features.T, bias=True), shrinkage)
     expected = np.trace(np.linalg.solve(total, np.cov(means.T, bias=True)))
