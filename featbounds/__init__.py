@@ -7,11 +7,11 @@ from featbounds._core.progress import show_progress
 from featbounds.certificate import Certificate, certify
 from featbounds.comparison import Comparison, compare
 from featbounds.coverage import miss_probability
+from featbounds.curves import LearningCurve, learning_curve
 from featbounds.floor import Floor, loss_floor
 from featbounds.geometry import Geometry, measure
-from featbounds.head import Head, fit_head
+from featbounds.head import Head, HoldoutBound, fit_head, holdout_bound
 from featbounds.losses import margins, ramp_loss, zero_one_loss
-from featbounds.neighbours import LearningCurve, learning_curve
 from featbounds.reporting import Report, report
 from featbounds.suspects import LabelCheck, check_labels
 
@@ -22,6 +22,7 @@ __all__ = [
     "Floor",
     "Geometry",
     "Head",
+    "HoldoutBound",
     "LabelCheck",
     "LearningCurve",
     "Report",
@@ -32,6 +33,7 @@ __all__ = [
     "datasets",
     "fit_head",
     "gap_bounds",
+    "holdout_bound",
     "learning_curve",
     "loss_floor",
     "margins",

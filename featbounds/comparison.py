@@ -8,17 +8,16 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from featbounds import neighbours
 from featbounds._core import arguments
 from featbounds._core.chart import Line, chart
 from featbounds._core.containers import check_order
 from featbounds._core.figures import GREY, PALETTE, drawing, literal
 from featbounds._core.results import Table, counted
-from featbounds._core.sample import Sample, read_sample
+from featbounds._core.sample import Sample, read_sources, share_sources
 from featbounds._core.summary import Section, Summary, plain
 from featbounds._core.types import Array, ArrayLike, Seed
 from featbounds._solvers.forecast import default_budgets
-from featbounds.neighbours import HEADS, ROW_LIMIT, Kind, LearningCurve, Z
+from featbounds.curves import HEADS, ROW_LIMIT, Kind, LearningCurve, Z, linear_curve, nearest_curve
 
 __all__ = ["Comparison", "Difference", "compare"]
 
@@ -212,7 +211,9 @@ def _few_labels(sample: Sample, balanced: bool = False) -> int:
     """The default label budget: ten for each class, or half the rows if that is less."""
     sizes = sample.sizes[sample.sizes > 0]
     one_each = sample.n_rows // int(sizes.min()) if balanced else len(sample.classes)
-    return min(_LABELS_PER_CLASS * one_each, sample.n_rows // 2)
+    return min(
+        _LABELS_PER_CLASS * one_each, sample.n_rows // 2, sample.n_rows - sample.largest_source
+    )
 
 
 def compare(
@@ -259,24 +260,36 @@ def compare(
         )
     check_order({f"encoder {name!r}": table for name, table in features.items()})
     arguments.choice("head", head, HEADS)
-    curves, deviations, seed = {}, {}, int(arguments.generator(rng).integers(2**63))
-    own: dict[str, list[str]] = {}  # the encoders that each caution is about
+    samples, seed = [], int(arguments.generator(rng).integers(2**63))
     for name, table in features.items():
         try:
-            sample = read_sample(table, labels, normalize, max_rows, groups, seed, ROW_LIMIT)
+            sample = read_sources(
+                table,
+                labels,
+                normalize=normalize,
+                max_rows=max_rows,
+                groups=groups,
+                rng=seed,
+                limit=ROW_LIMIT,
+            )
         except ValueError as error:
             raise ValueError(f"encoder {name!r}: {error}") from None
+        samples.append(sample)
+    curves, deviations = {}, {}
+    own: dict[str, list[str]] = {}  # the encoders that each caution is about
+    for name, sample in zip(features, share_sources(samples), strict=True):
+        sample = sample if head == "linear" else sample.one_per_source()
         sample.require_two_classes("compare")
-        n = sample.n_rows
+        n = sample.n_sources
         if n < 3:
             raise ValueError(f"compare needs at least 3 rows to judge noise, got {n}")
         budget = _few_labels(sample, balanced) if m is None else sample.budget("m", m, spare=2)
         if head == "linear":
             budgets = np.union1d(default_budgets(sample), [budget])
-            curves[name], vectors = neighbours.linear_curve(sample, budgets, None, balanced)
+            curves[name], vectors = linear_curve(sample, m=budgets, balanced=balanced)
             deviations[name] = vectors[np.searchsorted(budgets, budget)]
         else:
-            curves[name], *_, left_out = neighbours.rank_sample(sample, None, budget, balanced)
+            curves[name], left_out = nearest_curve(sample, jackknife_m=budget, balanced=balanced)
             deviations[name] = (left_out - left_out.mean()) * np.sqrt(1 - 1 / n)
         for caution in curves[name].cautions:
             own.setdefault(caution, []).append(str(name))

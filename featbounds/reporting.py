@@ -9,12 +9,12 @@ from featbounds._core import arguments
 from featbounds._core.chart import Line, chart
 from featbounds._core.figures import BLUE, GREEN, GREY, RED, drawing
 from featbounds._core.results import Result, Table, confidence, counted, round_up
-from featbounds._core.sample import Sample, read_sample
+from featbounds._core.sample import Sample, read_sources
 from featbounds._core.summary import Section, Summary, plain
 from featbounds._core.types import ArrayLike, Seed
+from featbounds.curves import ROW_LIMIT, LearningCurve, linear_curve, nearest_curve
 from featbounds.geometry import DEFAULT_SHARES, Geometry, distance_quantiles, measure_sample
 from featbounds.head import Head, head_of_sample
-from featbounds.neighbours import ROW_LIMIT, LearningCurve, linear_curve, rank_sample
 from featbounds.suspects import LabelCheck, Suspect, check_sample
 
 __all__ = ["Report", "report"]
@@ -89,7 +89,7 @@ class Report(Summary):
         promise = head and {
             "value": head.bound,
             "delta": head.delta,
-            "about": "new rows",
+            "about": self._new_rows,
             "error": head.error,
             "m": head.m,
         }
@@ -207,7 +207,7 @@ class Report(Summary):
         useless = " (no better than guessing)" if head.bound >= self.guess_error else ""
         answer = (
             f"With {confidence(head.delta)}, the linear head that was fitted here has an error of "
-            f"{round_up(head.bound)} or less on new rows{useless}. Its error on "
+            f"{round_up(head.bound)} or less on {self._new_rows}{useless}. Its error on "
             f"{counted(head.m, 'held-out row')} was {head.error:.3f}. The promise assumes that "
             "the examples are independent, and that new ones are drawn in the same way."
         )
@@ -295,12 +295,20 @@ def report(
         (7, True)
     """
     delta = arguments.open_probability("delta", delta)
-    sample = read_sample(features, labels, normalize, max_rows, groups, rng, ROW_LIMIT)
-    radius, geometry, chance_alignment = _measure_near_chance(sample)
-    nearest = rank_sample(sample).curve
-    linear, _ = linear_curve(sample, m=None, repeats=None, balanced=False)
+    sample = read_sources(
+        features,
+        labels,
+        normalize=normalize,
+        max_rows=max_rows,
+        groups=groups,
+        rng=rng,
+        limit=ROW_LIMIT,
+    )
+    radius, geometry, chance_alignment = _measure_near_chance(sample.as_given())
+    nearest, _ = nearest_curve(sample)
+    linear, _ = linear_curve(sample)
     label_check = check_sample(sample, sample.rows)
-    several_classes = sample.sizes.max() < sample.n_rows
+    several_classes = len(sample.classes) > 1
     head = head_of_sample(sample, delta=delta, balanced=False) if several_classes else None
     origin = sample.origin()
     parts = filter(None, (geometry, linear, head, label_check))

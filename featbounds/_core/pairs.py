@@ -5,7 +5,7 @@ error. Where that error could change an answer, the pair is recomputed directly,
 `cdist`. So every comparison with a radius is the one that `cdist` gives in float64.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 from hashlib import sha1
@@ -52,23 +52,16 @@ class Pairs:
     @cached_property
     def originals(self) -> Array:
         """For each row, the first row that is equal to it."""
-        first: dict[bytes, int] = {}
-        digests = (sha1(self._features[i].tobytes(), usedforsecurity=False) for i in self._order)
-        return np.array([first.setdefault(d.digest(), i) for i, d in enumerate(digests)])
+        return first_equal(self._features[i] for i in self._order)
 
     @cached_property
     def _on_grid(self) -> bool:
         """Whether the features have so few digits, as counts do, that the product is exact."""
         return not any(np.modf(self._scaled(s) * 2**12)[0].any() for s in slices(len(self), 64))
 
-    def outliers(self) -> Array:
-        """The rows that are over 20 times as far from the centre as 95% of the rows are."""
-        usual = np.sort(self._norms)[int(0.95 * (len(self) - 1))]
-        return np.flatnonzero((self._norms > 20 * usual) & (usual > 0))
-
-    def strips(self) -> list[slice]:
-        """Runs of rows whose distances to all rows fit comfortably in memory."""
-        return slices(len(self), _STRIP_VALUES // len(self))
+    def strips(self, n: int | None = None) -> list[slice]:
+        """Runs of the rows, or of the first n, whose distances to all rows fit in memory."""
+        return slices(len(self) if n is None else n, _STRIP_VALUES // len(self))
 
     def map(self, work: Callable[[T], U], tasks: Sequence[T], description: str) -> Iterator[U]:
         """Yield `work(task)` in order, on as many threads as BLAS is allowed."""
@@ -223,3 +216,15 @@ def slices(n: int, step: int) -> list[slice]:
     """Runs of `step` positions that cover range(n)."""
     step = max(step, 1)
     return [slice(start, min(start + step, n)) for start in range(0, n, step)]
+
+
+def blocks(n: int, width: int) -> list[slice]:
+    """Runs of rows of this width that stay in the processor's cache."""
+    return slices(n, max(128, 2**17 // width))
+
+
+def first_equal(rows: Iterable[Array]) -> Array:
+    """For each row, the position of the first row that is equal to it."""
+    first: dict[bytes, int] = {}
+    digests = (sha1(row.tobytes(), usedforsecurity=False).digest() for row in rows)
+    return np.array([first.setdefault(digest, i) for i, digest in enumerate(digests)])

@@ -34,6 +34,8 @@ class Result(ReadOnly):
         n_rows: The number of rows used, out of the `n_total` given.
         normalize: Whether rows were scaled to unit length.
         n_groups: The number of groups, if `groups` was given.
+        n_sources: The number of sources among the rows used, given or found, if some of them
+            have several rows. None if each row counts as a source of its own.
         columns: The names of the columns, if they had any.
         cautions: A sentence for each trait of the rows that makes the numbers easy to misread.
     """
@@ -42,6 +44,7 @@ class Result(ReadOnly):
     n_total: int
     normalize: bool
     n_groups: int | None = None
+    n_sources: int | None = None
     columns: tuple[Any, ...] | None = None
     cautions: tuple[str, ...] = ()
 
@@ -58,12 +61,27 @@ class Result(ReadOnly):
     def _cautions(self) -> list[str]:
         return [f"Caution: {caution}" for caution in self.cautions]
 
+    @property
+    def _new_rows(self) -> str:
+        """What an error or a bound is about."""
+        if self.n_groups and self.n_groups < self.n_total:
+            return "a row from a new group"
+        return "a row from a new source" if self.n_sources else "new rows"
+
     def _rows_used(self) -> str:
-        total, unit = self.n_groups or self.n_total, "groups" if self.n_groups else "rows"
-        text = f"{total:,} {unit}"
-        if self.n_rows < total:
-            text = f"a uniform sample of {self.n_rows:,} of the {text}"
-        text = f"one row each from {text}" if self.n_groups else text
+        def part(used: int, total: int, unit: str) -> str:
+            whole = f"{total:,} {unit}"
+            return whole if used == total else f"a uniform sample of {used:,} of the {whole}"
+
+        text = part(self.n_rows, self.n_total, "rows")
+        one_each = self.n_sources in (None, self.n_rows)
+        if self.n_groups and self.n_groups < self.n_total:
+            groups = part(self.n_sources or self.n_rows, self.n_groups, "groups")
+            text = f"one row each from {groups}" if one_each else f"{text} in {groups}"
+        elif self.n_sources:
+            sources = f"{self.n_sources:,} sources found"
+            among = f"one row each from {sources} among {self.n_total:,} rows"
+            text = among if one_each else f"{text}, with {sources}"
         return text + (", scaled to unit length" if self.normalize else "")
 
 
@@ -84,10 +102,10 @@ def confidence(delta: float) -> str:
     return f"{float(percent):g}% confidence"
 
 
-def promise(head: str, error: str, bound: float, delta: float, guess: float) -> str:
-    """What a bound on a head's error means."""
+def promise(head: str, error: str, rows: str, *, bound: float, delta: float, guess: float) -> str:
+    """What a bound on a head's error means. `rows` is a result's `_new_rows`."""
     worse = f" That is no better than guessing, which has {error} {guess:.3f} on these rows."
-    claim = f"{head} has at most this bound as its {error} on new rows from the same source."
+    claim = f"{head} has at most this bound as its {error} on {rows}."
     return f"With {confidence(delta)}, {claim}{worse if bound >= guess else ''}"
 
 

@@ -10,8 +10,10 @@ import numpy as np
 from scipy.optimize import brentq
 from scipy.special import expit, logit
 
+from featbounds._core.inputs import unit_rows
+from featbounds._core.pairs import blocks
 from featbounds._core.types import Array
-from featbounds._solvers.logistic import Objective, blocks, softmax
+from featbounds._solvers.logistic import Objective, softmax
 
 _SVD_VALUES = 3_000_000
 _SOFTMAX_SLOPE = 1.4  # softmax(1.4·s) is close to the chance that each of s + N(0, I) is largest
@@ -48,8 +50,7 @@ class Narrowing:
     def narrow(self, units: Array) -> None:
         """Replace each row u by A·u, at unit length."""
         for block in blocks(*units.shape):
-            rows = self(units[block])
-            units[block] = rows / np.linalg.norm(rows, axis=1, keepdims=True)
+            units[block] = unit_rows(self(units[block]))
 
 
 def draw(weights: Array, prior: Array, narrowing: Narrowing, noise: Array) -> tuple[Array, float]:

@@ -1,4 +1,4 @@
-"""The one logistic regression: its objective, its solver, and a trainer that needs no settings."""
+"""The one logistic regression: its frame, its objective and its solver."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -6,8 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.optimize import minimize
 
-from featbounds._core.pairs import Pairs, slices
+from featbounds._core.inputs import unit_rows
+from featbounds._core.pairs import blocks
 from featbounds._core.progress import progress
+from featbounds._core.scaling import Scaling, lengths, strays
 from featbounds._core.threads import one_blas_thread
 from featbounds._core.types import Array
 
@@ -16,83 +18,43 @@ Objective = Callable[[Array], tuple[float, Array]]
 
 @dataclass(frozen=True, eq=False)
 class Frame:
-    """The map v ↦ (v - centre, constant), scaled to unit length.
+    """The map v ↦ ((v - centre)/spreads, constant), scaled to unit length.
 
-    The constant gives a head its biases. The scaling changes none of a head's answers.
+    The constant gives a head its biases. The unit length changes none of a head's answers.
     """
 
     centre: Array
+    spreads: Array
     constant: float
 
     @classmethod
-    def fit(cls, features: Array, reach: float = 0.5) -> "Frame":
+    def fit(cls, features: Array, *, reach: float = 0.5, standardize: bool = False) -> "Frame":
         """Centre on these rows, if any, and make the constant `reach` times a typical length."""
+        width = features.shape[1]
         if not len(features):
-            return cls(np.zeros(features.shape[1]), 0.0)
-        features = np.delete(features, Pairs(features).outliers(), axis=0)
-        centre = np.sum(features / len(features), axis=0)
-        lengths = np.hypot.reduce(features - centre, axis=1, initial=0)
-        return cls(centre, reach * float(np.median(lengths)))
+            return cls(centre=np.zeros(width), spreads=np.ones(width), constant=0.0)
+        scaling = Scaling.fit(features)
+        spreads = scaling.spreads if standardize else np.ones(width)
+        sizes = lengths((features[~strays(features)] - scaling.centre) / spreads)
+        return cls(centre=scaling.centre, spreads=spreads, constant=reach * float(np.median(sizes)))
 
     def __call__(self, features: Array, rows: Array | None = None) -> Array:
         rows = np.arange(len(features)) if rows is None else rows
         units = np.full((len(rows), len(self.centre) + 1), self.constant)
         for block in blocks(*units.shape):
             part = units[block]
-            part[:, :-1] = features[rows[block]] - self.centre
+            part[:, :-1] = (features[rows[block]] - self.centre) / self.spreads
             part[~part.any(axis=1), -1] = 1
-            part /= np.abs(part).max(axis=1, keepdims=True)  # keeps the squares in range
-            part /= np.linalg.norm(part, axis=1, keepdims=True)
+            units[block] = unit_rows(part)
         return units
 
     def unfold(self, weights: Array) -> tuple[Array, Array]:
         """The weights and biases that give the same answers on the original features."""
-        slopes = weights[:, :-1] / (2 * self.constant or 1)
-        return slopes, weights[:, -1] * (self.constant > 0) / 2 - slopes @ self.centre
-
-
-class Trainer:
-    """Fits heads to subsets of some rows. The rows `seen` set the frame and the preconditioner.
-
-    Each fit leaves a better penalty for the next, by MacKay's evidence rule: the number of weights
-    that the data determines, over their squared norm. So no rows are spent on tuning.
-    """
-
-    def __init__(self, features: Array, labels: Array, seen: Array, balanced: bool = False) -> None:
-        self.frame = Frame.fit(features[seen[:512]], reach=2)  # it then shrinks only far rows
-        self.units, self._labels, self._balanced = self.frame(features), labels, balanced
-        _, sizes, axes = np.linalg.svd(self.units[seen[:512]], full_matrices=False)
-        self._spectrum, self._axes, self._penalty = sizes**2 / len(seen[:512]), axes[:128], 0.02
-
-    def fit(self, rows: Array, steps: int = 12, tolerance: float = 3e-3) -> tuple[Array, Array]:
-        """The classes among `rows`, and a row of weights for each."""
-        known, labels, sizes = np.unique(self._labels[rows], False, True, True)
-        units, m, axes = self.units[rows], len(rows), self._axes
-        shares = m / (len(known) * sizes[labels]) if self._balanced else np.ones(m)
-        # With few rows for each class the rule overshoots, and the head favours the larger classes.
-        penalty = min(self._penalty, (m / max(len(known), 10) / 100) ** 1.5 / 3)
-        objective = logistic_objective(units, labels, penalty, shares)
-        # Step in coordinates in which the objective is about equally curved along every axis.
-        scales = (m / (5 * len(known)) * self._spectrum[: len(axes)] + penalty) ** -0.5
-
-        def stretch(weights: Array) -> Array:
-            return weights * scales[-1] + (weights @ axes.T * (scales - scales[-1])) @ axes
-
-        def stretched(point: Array) -> tuple[float, Array]:
-            value, gradient = objective(stretch(point))
-            return value, stretch(gradient)
-
-        start = np.zeros((len(known), units.shape[1]))
-        weights = stretch(descend(stretched, start, steps, tolerance))
-        if len(known) > 1 and (size := np.sum(weights**2)) > 1e-12:
-            doubt = sum(
-                (2 - 2 * np.exp(right) - np.sum(slopes**2, axis=0)) @ shares[block]
-                for block, right, slopes in softmax(weights, units, labels)
-            )
-            curvature = doubt / (len(known) - 1) * self._spectrum
-            determined = (len(known) - 1) * np.sum(curvature / (curvature + penalty))
-            self._penalty = max(determined / size, 1e-7)
-        return known, weights
+        if not self.constant:
+            slopes = weights[:, :-1] / self.spreads
+            return slopes, -slopes @ self.centre
+        slopes = weights[:, :-1] / (2 * self.constant) / self.spreads
+        return slopes, weights[:, -1] / 2 - slopes @ self.centre
 
 
 def logistic_objective(
@@ -143,10 +105,7 @@ def softmax(weights: Array, units: Array, labels: Array) -> Iterator[tuple[slice
 
 def answer(weights: Array, biases: Array | float, rows: Array) -> Array:
     """For each row, the position of its highest score."""
-    scores = (rows[block] @ weights.T + biases for block in blocks(len(rows), len(weights)))
-    return np.concatenate([block.argmax(axis=1) for block in scores])
-
-
-def blocks(n: int, width: int) -> list[slice]:
-    """Runs of rows that stay in the processor's cache."""
-    return slices(n, max(128, 2**17 // width))
+    best = np.empty(len(rows), np.intp)
+    for block in blocks(len(rows), len(weights)):
+        best[block] = np.argmax(rows[block] @ weights.T + biases, axis=1)
+    return best

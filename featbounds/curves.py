@@ -1,17 +1,17 @@
 """Learning curves. The nearest-neighbour rule's is computed exactly and with no training."""
 
 from dataclasses import dataclass
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal
 
 import numpy as np
 
 from featbounds._core import arguments
 from featbounds._core.figures import drawing
-from featbounds._core.pairs import Pairs
 from featbounds._core.results import Result
-from featbounds._core.sample import Sample, read_sample
+from featbounds._core.sample import Sample, read_sources
 from featbounds._core.types import Array, ArrayLike, Seed
-from featbounds._solvers.forecast import default_budgets, forecast
+from featbounds._solvers.forecast import Estimate, default_budgets, forecast
+from featbounds._solvers.neighbours import errors_at, rank_neighbours
 
 __all__ = ["LearningCurve", "learning_curve"]
 
@@ -51,12 +51,13 @@ class LearningCurve(Result):
         error of guessing the largest class, which needs no features.
         """
         target = arguments.probability("error", error) + 1e-12
-        budgets, errors, order = np.arange(1, self.n_rows), self.error, np.argsort(self.m)
+        budgets, errors = np.arange(1, self.n_rows), self.error
         if self.head == "linear":
+            order = np.argsort(self.m)
             budgets = np.arange(self.m.min(), self.m.max() + 1)
             errors = np.interp(np.log(budgets), np.log(self.m[order]), self.error[order])
         elif not np.array_equal(self.m, budgets):
-            errors = _errors(self.disagreement, budgets)
+            errors = errors_at(self.disagreement, budgets)
         return next((int(m) for m in budgets[errors <= target]), None)
 
     def plot(self, ax: Any = None, **line: Any) -> Any:
@@ -87,7 +88,11 @@ class LearningCurve(Result):
             "of that many labelled rows, chosen at random from the others.",
             "linear": "The error is that of a logistic head trained on that many random rows and "
             "tested on the others, ± an approximate 95% interval.",
-        }[self.head] + (" Every class counts equally." if self.balanced else "")
+        }[self.head]
+        if self.n_sources:
+            meaning += f" It is about {self._new_rows}."
+        if self.balanced:
+            meaning += " Every class counts equally."
         return self._text(f"Learning curve of {self._rows_used()}", rows, ">>", meaning)
 
     def _cell(self, k: int | np.integer) -> str:
@@ -116,7 +121,9 @@ def learning_curve(
     Among m rows drawn from the other n - 1, the nearest to a row is its r-th neighbour with
     probability C(n-1-r, m-1)/C(n-1, m). The curve weights label disagreement at each rank by
     that, and breaks ties at random. It is exact for these rows, and unbiased for their population.
-    Mullin and Sukthankar (2000) call this complete cross-validation. It holds 100,000 rows.
+    Mullin and Sukthankar (2000) call this complete cross-validation, and
+    :doc:`/chapters/error` proves it. It needs independent rows, so it uses one row of each source.
+    The linear head trains on m rows of some sources, and is tested on the other sources.
 
     Args:
         features: Shape (n, f).
@@ -129,110 +136,82 @@ def learning_curve(
         repeats: The number of sets for "linear". By default 3,000/m, kept between 3 and 30.
         normalize: Scale each row to unit length first.
         max_rows: Past this many rows, use a uniform sample. None uses all.
-        groups: Shape (n,). Rows with one value share a source, so one random row of each is used.
+        groups: Shape (n,). Rows with one value share a source. By default, sources are found.
         rng: A seed or Generator for every random choice.
+
+    Returns:
+        A `LearningCurve`, with the error at each budget.
 
     Example:
         One labelled row is of the wrong class two times in three; with three, the nearest is right.
 
+        >>> from featbounds import learning_curve
         >>> curve = learning_curve([[0], [1], [10], [11]], ["a", "a", "b", "b"])
         >>> curve.error.round(3), curve.labels_needed(0.4)
         (array([0.667, 0.333, 0.   ]), 2)
     """
     repeats = None if repeats is None else arguments.count("repeats", repeats, least=2)
     arguments.choice("head", head, HEADS)
-    sample = read_sample(features, labels, normalize, max_rows, groups, rng, ROW_LIMIT)
+    sample = read_sources(
+        features,
+        labels,
+        normalize=normalize,
+        max_rows=max_rows,
+        groups=groups,
+        rng=rng,
+        limit=ROW_LIMIT,
+    )
+    sample = sample if head == "linear" else sample.one_per_source()
     budgets = None if m is None else arguments.each(sample.budget, "m", m)
     if head == "linear":
-        return linear_curve(sample, budgets, repeats, balanced)[0]
-    return rank_sample(sample, budgets, balanced=balanced).curve
+        curve, _ = linear_curve(sample, m=budgets, repeats=repeats, balanced=balanced)
+    else:
+        curve, _ = nearest_curve(sample, m=budgets, balanced=balanced)
+    return curve
 
 
 def linear_curve(
-    sample: Sample, m: Array | None, repeats: int | None, balanced: bool
+    sample: Sample, *, m: Array | None = None, repeats: int | None = None, balanced: bool = False
 ) -> tuple[LearningCurve, list[Array]]:
-    """The linear head's curve for rows that are already checked, and `forecast`'s deviations."""
+    """The linear head's curve for rows that are already checked, and each budget's deviations."""
     m = default_budgets(sample) if m is None else m
-    error, deviations = forecast(sample, m, repeats, balanced)
-    noise = Z * np.array([np.linalg.norm(vector) for vector in deviations])
-    shared = {"balanced": balanced, "noise": noise, **sample.origin(True, balanced, error.min())}
-    curve = LearningCurve(m=m, error=error, head="linear", disagreement=np.empty(0), **shared)
-    return curve, deviations
+    estimates = forecast(sample, m, repeats=repeats, balanced=balanced)
+    error = np.array([estimate.error for estimate in estimates])
+    curve = LearningCurve(
+        m=m,
+        error=error,
+        noise=np.array([_half_width(estimate) for estimate in estimates]),
+        disagreement=np.empty(0),
+        head="linear",
+        balanced=bool(balanced),
+        **sample.origin(errors=True, balanced=balanced, lowest=error.min(), distances=False),
+    )
+    return curve, [estimate.deviations for estimate in estimates]
 
 
-class Ranking(NamedTuple):
-    """What one pass over each row's ranked neighbours yields. Indices are the sample's."""
-
-    curve: LearningCurve
-    row_errors: Array  # (n,): each row's error when all the others are labelled
-    rivals: Array  # (n,): each row's nearest row of another label, if it has one
-    left_out: Array  # (n,): the error at `jackknife_m` with each row left out
+def _half_width(estimate: Estimate) -> float:
+    """Z standard errors, widened for few mistakes: with none in n, it is Wilson's Z²/(n + Z²)."""
+    unseen = Z**2 / (estimate.tested + Z**2) / len(estimate.tested)
+    return float(np.linalg.norm(np.r_[Z * estimate.deviations, unseen]))
 
 
-def rank_sample(
-    sample: Sample, m: Array | None = None, jackknife_m: int | None = None, balanced: bool = False
-) -> Ranking:
-    """The nearest-neighbour curve, for rows that are already checked."""
-    n, labels, pairs = sample.n_rows, sample.labels, Pairs(sample.features)
-    # A row counts as one of `peers` in one of `strata` averages.
-    peers = sample.sizes[labels] if balanced else np.full(n, n)
-    strata = np.count_nonzero(sample.sizes) if balanced else 1
-    row_errors, rivals = np.empty(n), np.empty(n, np.intp)
-
-    def visit(rows: slice) -> tuple[Array, Array | float]:
-        order, ends = pairs.neighbours(rows)
-        wrong = labels[order] != labels[rows, None]
-        shared = _average_ties(wrong, ends)
-        row_errors[rows], rivals[rows] = shared[:, 0], order[range(len(order)), wrong.argmax(1)]
-        by_rank = (1 / peers[rows]) @ shared if balanced else shared.sum(axis=0) / n
-        if jackknife_m is None:
-            return by_rank, 0.0
-        without = _without_each_neighbour(wrong, shared, ends, jackknife_m)
-        without /= peers[rows, None] - (~wrong if balanced else 1)
-        return by_rank, np.bincount(order.ravel(), without.ravel(), n)
-
-    disagreement, left_out = np.zeros(n - 1), np.zeros(n)
-    for by_rank, by_row in pairs.map(visit, pairs.strips(), "ranking neighbours"):
-        disagreement += by_rank / strata
-        left_out += by_row / strata
-    m = np.arange(1, n) if m is None else m
-    error = _errors(disagreement, m)
-    shared = {"balanced": balanced, **sample.origin(True, balanced, error.min())}
-    curve = LearningCurve(m=m, error=error, disagreement=disagreement, **shared)
-    return Ranking(curve, row_errors, rivals, left_out)
-
-
-def _without_each_neighbour(wrong: Array, shared: Array, ends: Array, m: int) -> Array:
-    """Each row's error with its r-th neighbour removed, so that the later ones move up a rank."""
-    weights = _rank_weights(wrong.shape[1], m)
-    weights = np.pad(weights, (0, wrong.shape[1] - 1 - len(weights)))
-    errors = np.empty(wrong.shape)
-    errors[:, 0] = shared[:, 1:] @ weights
-    errors[:, 1:] = (shared[:, :-1].astype(float) - shared[:, 1:]) * weights
-    np.cumsum(errors, axis=1, out=errors)
-    if not ends.all():  # the removed row also leaves its tie, which changes that tie's mean
-        stays = ~ends
-        tie_weight = _average_ties(np.r_[weights, 0] * stays, ends)
-        errors += (shared - wrong) * tie_weight / np.maximum(_average_ties(stays, ends), 0.5)
-    return errors
-
-
-def _rank_weights(n: int, m: int) -> Array:
-    """C(n-1-r, m-1)/C(n-1, m) for r = 1, 2, ..., until the rest sum to less than e^-40."""
-    r = np.arange(1, min(n - m, 40 * n // m + 1))
-    return np.cumprod(np.concatenate([[m / (n - 1)], (n - r - m) / (n - 1 - r)]))
-
-
-def _errors(disagreement: Array, budgets: Array) -> Array:
-    weights = (_rank_weights(len(disagreement) + 1, m) for m in budgets)
-    return np.array([np.sum(w * disagreement[: len(w)]) for w in weights]).clip(0, 1)
-
-
-def _average_ties(values: Array, ends: Array) -> Array:
-    """Replace each run of tied neighbours by its mean."""
-    if ends.all():
-        return values
-    stops = np.flatnonzero(ends) + 1
-    lengths = np.diff(stops, prepend=0)
-    means = np.add.reduceat(values.ravel(), stops - lengths, dtype=float) / lengths
-    return np.repeat(means, lengths).reshape(values.shape)
+def nearest_curve(
+    sample: Sample,
+    *,
+    m: Array | None = None,
+    jackknife_m: int | None = None,
+    balanced: bool = False,
+) -> tuple[LearningCurve, Array]:
+    """The nearest-neighbour curve, and its error at `jackknife_m` with each source left out."""
+    sample = sample.one_per_source()
+    disagreement, left_out = rank_neighbours(sample, jackknife_m=jackknife_m, balanced=balanced)
+    m = np.arange(1, sample.n_rows) if m is None else m
+    error = errors_at(disagreement, m)
+    curve = LearningCurve(
+        m=m,
+        error=error,
+        disagreement=disagreement,
+        balanced=bool(balanced),
+        **sample.origin(errors=True, balanced=balanced, lowest=error.min()),
+    )
+    return curve, left_out

@@ -7,7 +7,7 @@ from sklearn.neighbors import KNeighborsClassifier
 
 import featbounds as fb
 from featbounds._core.sample import read_sample
-from featbounds.neighbours import rank_sample
+from featbounds.curves import nearest_curve
 
 
 def tied_rows(seed, n=8):
@@ -86,7 +86,7 @@ def test_left_out_errors_equal_recomputing_without_each_row(seed):
         fb.learning_curve(np.delete(features, i, 0), np.delete(labels, i), 4).error[0]
         for i in range(12)
     ]
-    assert rank_sample(sample, jackknife_m=4).left_out == pytest.approx(direct)
+    assert nearest_curve(sample, jackknife_m=4)[1] == pytest.approx(direct)
 
 
 @pytest.mark.parametrize("seed", range(4))
@@ -97,9 +97,10 @@ def test_the_balanced_curve_averages_the_classes_errors(seed):
         for chosen in map(list, combinations(np.delete(np.arange(12), i), 2)):
             nearest = distances[i, chosen] == distances[i, chosen].min()
             errors[i] += np.mean(labels[chosen][nearest] != labels[i]) / 55
-    ranking = rank_sample(read_sample(features, labels, False, None), None, 2, balanced=True)
+    sample = read_sample(features, labels, normalize=False, max_rows=None)
+    curve, left_out = nearest_curve(sample, jackknife_m=2, balanced=True)
     by_class = [errors[labels == c].mean() for c in range(3)]
-    assert ranking.curve.error[1] == pytest.approx(np.mean(by_class))
+    assert curve.error[1] == pytest.approx(np.mean(by_class))
     fewer = ((np.delete(features, i, 0), np.delete(labels, i)) for i in range(12))
     direct = [fb.learning_curve(*rows, 2, balanced=True).error[0] for rows in fewer]
-    assert ranking.left_out == pytest.approx(direct)
+    assert left_out == pytest.approx(direct)
