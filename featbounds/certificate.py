@@ -186,8 +186,8 @@ def certify(
     at_most = pac_bayes.sampling_bound(error, n=m * draws, delta=_SIMULATION_SHARE * delta)
     kl = _divergence(weights, prior.mean, narrowing)
 
-    stream, noise = arguments.generator(random), random.standard_normal(weights.shape)
-    one, log_ratio = gaussian.draw(weights, prior.mean, narrowing, noise)
+    stream, noise = arguments.generator(random), random.standard_normal(weights.size)
+    one, log_ratio = gaussian.draw(weights, prior.mean, narrowing, noise.reshape(weights.shape))
     head = _drawn_head(sample, counted, prior, one, log_ratio=log_ratio, delta=delta)
     return Certificate(
         bound=pac_bayes.risk_bound(at_most, kl=kl, m=m, delta=bound_delta),

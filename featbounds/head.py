@@ -341,5 +341,5 @@ def _limit(mistakes: Array, sizes: Array, delta: float) -> float:
     exact = float(np.mean(np.where(mistakes < sizes, limits, 1)))
     if k == 1 or not sizes.all():
         return exact
-    mean = np.mean(mistakes / sizes)
+    mean = float(np.mean(mistakes / sizes))
     return min(exact, pac_bayes.sampling_bound(mean, n=k * sizes.min(), delta=delta / 2))

@@ -64,7 +64,7 @@ def test_a_class_seen_only_in_counted_rows_is_a_mistake_and_leaves_the_prior_alo
     features, labels = blobs(200)
     first = certify(features, labels)
     counted = np.setdiff1d(np.arange(200), first.prior_rows)
-    labels[counted[:60]] = -5
+    labels[counted[:60]] = 7
     second = certify(features, labels)
     np.testing.assert_array_equal(second.prior_mean, first.prior_mean)
     assert second.classes == (0, 1, 2)

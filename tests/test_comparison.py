@@ -123,5 +123,7 @@ def test_linear_heads_share_their_training_sets():
 def test_a_caution_about_one_encoder_names_it():
     labels = np.arange(200) % 2
     good = noisy(labels, np.random.default_rng(0), 3)
-    cautions = fb.compare({"good": good, "twice": np.tile(good[:100], (2, 1))}, labels).cautions
-    assert len(cautions) == 1 and cautions[0].startswith("for twice, 200 rows have an exact copy")
+    spoiled = good.copy()
+    spoiled[7] = 999_999
+    cautions = fb.compare({"good": good, "spoiled": spoiled}, labels).cautions
+    assert len(cautions) == 1 and cautions[0].startswith("for spoiled, row 7 is over 20 times")

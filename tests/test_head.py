@@ -5,7 +5,6 @@ from scipy.stats import binom, binomtest, entropy, norm
 from sklearn.linear_model import LogisticRegressionCV
 
 import featbounds as fb
-from featbounds._core.sample import read_sample
 
 
 def two_normals(random, n, share=0.5):
@@ -41,10 +40,9 @@ def test_the_bound_rarely_fails_but_would_with_less_allowance(balanced, share):
 @pytest.mark.parametrize(("sizes", "better"), [([40, 960], 0), ([100] * 10, 1)])
 def test_a_balanced_bound_is_the_better_of_two_that_share_delta(sizes, better):
     k, labels = len(sizes), np.repeat(np.arange(len(sizes)), sizes)
-    features = 2 * np.eye(k)[labels] + np.random.default_rng(0).normal(size=(1000, k))
-    head = fb.fit_head(features, labels, balanced=True, delta=0.2)
-    held = read_sample(features, labels, False, None).stream().permutation(1000)[:400]
-    wrong = [head.predict(features[held[labels[held] == c]]) != c for c in range(k)]
+    predicted = np.where(np.random.default_rng(0).random(1000) < 0.3, (labels + 1) % k, labels)
+    head = fb.holdout_bound(predicted, labels, balanced=True, delta=0.2)
+    wrong = [predicted[labels == c] != c for c in range(k)]
     q = np.mean([w.mean() for w in wrong])
     tests = [binomtest(w.sum(), len(w), alternative="less") for w in wrong]
     exact = np.mean([test.proportion_ci(1 - 0.1 / k).high for test in tests])
@@ -54,11 +52,18 @@ def test_a_balanced_bound_is_the_better_of_two_that_share_delta(sizes, better):
     assert (head.error, head.bound) == pytest.approx((q, min(exact, chernoff)))
 
 
-def test_a_class_that_was_never_held_out_counts_as_all_wrong():
+def test_a_class_of_one_row_is_learned_and_counts_as_all_wrong_in_the_bound_alone():
     labels = np.r_[np.arange(400) % 2, 2]
-    heads = [fb.fit_head(np.eye(3)[labels], labels, balanced=True, rng=seed) for seed in range(6)]
-    assert {len(head.classes) for head in heads} == {2, 3}
-    assert all(head.error == pytest.approx(1 / 3) and head.bound > 1 / 3 for head in heads)
+    head = fb.fit_head(np.eye(3)[labels] + 0.5, labels, balanced=True)
+    assert head.classes == (0, 1, 2) and head.error == 0
+    assert head.bound == pytest.approx((2 * (1 - (0.05 / 6) ** (1 / 80)) + 1) / 3)
+
+
+def test_a_balanced_head_holds_out_some_of_every_small_class():
+    random, labels = np.random.default_rng(0), np.arange(200) % 50
+    features = random.normal(size=(200, 64)) + 10 * random.normal(size=(50, 64))[labels]
+    head = fb.fit_head(features, labels, balanced=True)
+    assert (head.error, head.m, len(head.classes)) == (0, 100, 50) and head.bound < 0.05
 
 
 def test_a_balanced_head_finds_a_rare_class():

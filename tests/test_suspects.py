@@ -81,15 +81,17 @@ def test_tied_neighbours_all_vote():
 def test_copies_of_a_wrong_label_cannot_vouch_for_each_other_within_a_group():
     features, labels = clusters(120)
     labels[0], groups = 1, np.repeat(np.arange(120), 30)
-    assert fb.check_labels(features[groups], labels[groups]).scores[:30].max() < 0.95
-    result = fb.check_labels(features[groups], labels[groups], groups=groups)
-    assert sorted(s.row for s in result.suspects) == list(range(30))
-    assert result.scores[:30].min() > 0.95
+    rows = features[groups], labels[groups]
+    assert fb.check_labels(*rows, groups=range(3600)).scores[:30].max() < 0.95
+    for options in ({"groups": groups}, {}, {"max_rows": 1200}):
+        result = fb.check_labels(*rows, **options)
+        assert sorted(s.row for s in result.suspects) == list(range(30))
+        assert result.scores[:30].min() > 0.95
 
 
 def test_a_memory_map_is_never_converted_whole(tmp_path):
     stored = np.lib.format.open_memmap(tmp_path / "x.npy", "w+", np.float32, (30_000, 512))
-    stored[:, 0] = np.arange(30_000)
+    stored[:, 0] = np.arange(30_000) / 7
     tracemalloc.start()
     fb.check_labels(stored, np.arange(30_000) // 15_000, max_rows=100)
     peak = tracemalloc.get_traced_memory()[1]

@@ -8,9 +8,12 @@ No search finds every dependence. Shuffled rows that are only somewhat alike esc
 near-copies whose columns all take few values.
 """
 
+import math
+
 import numpy as np
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
+from scipy.special import gammainc
 
 from featbounds._core.inputs import unit_rows
 from featbounds._core.pairs import Pairs, blocks, first_equal
@@ -24,6 +27,7 @@ _PROBES = 200  # rows that are tried first, which gives a share to about ±0.03
 _LEAST_COPIED = 0.01  # a smaller share of copied rows moves an error by under 1% of itself
 _COPY_ROWS = 2000  # of each class, among which equal pairs are counted
 _OVER_CHANCE = 3  # equal pairs must be this many times as common as chance makes them
+_RARE_COUNT = 1e-4  # and a Poisson count, whose tail is `gammainc`, this seldom as large
 
 _LEAST_CLUMPED = 0.08  # of the probes; real independent rows stay below this
 _FEWEST_CLUMPED = 8  # among few rows, chance alone can reach that share
@@ -86,23 +90,23 @@ def _copies(features: Array, labels: Array, rows: Array, originals: Array) -> Ar
     repeats = np.bincount(originals[rows])
     if repeats[repeats > 1].sum() < _LEAST_COPIED * len(rows):
         return _NO_LINKS
-    found, expected = 0.0, 0.0
+    found, expected = 0, 0.0
     for label in np.unique(labels[rows]):
         mates = pilot_of(rows[labels[rows] == label], _COPY_ROWS)
-        if len(mates) > 1:
-            # By chance, two classmates are equal if each column happens to agree on its own.
-            by_chance = np.prod([_share_equal(column) for column in features[mates].T])
-            found += len(mates) * _share_equal(originals[mates])
-            expected += len(mates) * by_chance
-    if expected > 0 and found <= _OVER_CHANCE * expected:
+        # By chance, two classmates are equal if each column happens to agree on its own.
+        chance = np.prod([_agreement(column) for column in features[mates].T])
+        counts = np.bincount(originals[mates])
+        found += counts @ (counts - 1) // 2
+        expected += chance * math.comb(len(mates), 2)
+    if found <= _OVER_CHANCE * expected or gammainc(found, expected) > _RARE_COUNT:
         return _NO_LINKS
     return np.column_stack([rows, originals[rows]])
 
 
-def _share_equal(values: Array) -> float:
-    """The share of the pairs of values that are equal."""
+def _agreement(values: Array) -> float:
+    """The chance that two draws from these values are equal."""
     counts = np.unique(values, return_counts=True)[1]
-    return float(counts @ (counts - 1) / (len(values) * (len(values) - 1)))
+    return float(counts @ counts / len(values) ** 2)
 
 
 def _near_copies(features: Array, labels: Array, rows: Array, scaling: Scaling) -> Array:
