@@ -6,9 +6,10 @@ import numpy as np
 
 from featbounds._core.types import Array
 from featbounds._solvers.logistic import descend, logistic_objective
+from featbounds.head import fit_head
 from featbounds.lab.training import cross_entropy
 
-__all__ = ["Linear", "bounded_head", "logistic_probe"]
+__all__ = ["Linear", "bounded_head", "logistic_probe", "trained_constant"]
 
 
 class Linear(NamedTuple):
@@ -55,3 +56,15 @@ def bounded_head(
         weights -= 0.5 * radius * (1 - step / steps) ** 2 * gradient / size
         weights /= np.maximum(np.linalg.norm(weights, axis=1, keepdims=True) / radius, 1)
     return Linear(weights[1] - weights[0] if one_score else weights)
+
+
+def trained_constant(features: Array, labels: Array) -> float:
+    """The Lipschitz constant W of the head that `fit_head` trains on these rows.
+
+    Two classes count as one score, the difference of their two. With more, W is the length of the
+    longest weight vector. Biases do not enter, since they move no slope.
+    """
+    weights = fit_head(features, labels).weights
+    if len(weights) == 2:
+        return float(np.linalg.norm(weights[1] - weights[0]))
+    return float(np.linalg.norm(weights, axis=1).max())

@@ -3,7 +3,7 @@ import pytest
 from sklearn.linear_model import LogisticRegression
 
 import featbounds as fb
-from featbounds.lab.probes import bounded_head, logistic_probe
+from featbounds.lab.probes import bounded_head, logistic_probe, trained_constant
 
 
 def test_logistic_probe_matches_scikit_learn():
@@ -20,3 +20,14 @@ def test_bounded_head_keeps_its_norm_and_reaches_the_optimum_on_two_points(label
     head = bounded_head(features, labels, lipschitz=3)
     assert np.linalg.norm(head.weights, axis=-1).max() <= 3 + 1e-12
     assert fb.ramp_loss(fb.margins(head(features), labels)).mean() == pytest.approx(best)
+
+
+@pytest.mark.parametrize("n_classes", [2, 3])
+def test_trained_constant_is_the_steepest_slope_of_a_score(n_classes):
+    rng, labels = np.random.default_rng(0), np.arange(120) % n_classes
+    features = rng.standard_normal((120, 2)) + labels[:, None]
+    head = fb.fit_head(features, labels)
+    angles = np.linspace(0, 2 * np.pi, 2000)
+    rises = head.scores(np.c_[np.cos(angles), np.sin(angles)]) - head.scores(np.zeros((1, 2)))
+    steepest = (np.diff(rises, axis=1) if n_classes == 2 else rises).max()
+    assert trained_constant(features, labels) == pytest.approx(steepest, rel=1e-4)
