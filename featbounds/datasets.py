@@ -11,8 +11,16 @@ from featbounds._core.types import Array
 __all__ = ["FASHION_CLASSES", "TASK_CLASSES", "Embedded", "Labelled", "embeddings", "fashion_mnist"]
 
 FASHION_CLASSES = (
-    *("T-shirt", "trouser", "pullover", "dress", "coat"),
-    *("sandal", "shirt", "sneaker", "bag", "ankle boot"),
+    "T-shirt",
+    "trouser",
+    "pullover",
+    "dress",
+    "coat",
+    "sandal",
+    "shirt",
+    "sneaker",
+    "bag",
+    "ankle boot",
 )
 TASK_CLASSES = {
     "fashion": FASHION_CLASSES,

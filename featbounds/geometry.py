@@ -17,8 +17,10 @@ from featbounds._core.types import Array, ArrayLike, Seed
 __all__ = ["Band", "Geometry", "Intervals", "measure"]
 
 _BLOCK_ROWS = 512  # a block of pairs then stays in the processor's cache
-_LEAST_GROUPS = 20  # for the jackknife
-_PILOT_ROWS = 512
+_LEAST_GROUPS = 20  # with fewer, the jackknife's own variance is too noisy
+_PILOT_ROWS = 512  # their 130,000 pairs place the default radii
+_PRINTED_RADII = 10
+# Shares of the pairs: finely spaced among the closest, where alignment changes most.
 DEFAULT_SHARES = np.r_[0, np.geomspace(1e-4, 0.05, 25), np.linspace(0.075, 1, 38)]
 
 
@@ -86,7 +88,7 @@ class Geometry(Result):
         Clopper-Pearson interval for that many. Rows are taken to be independent draws.
 
         Returns:
-            `Intervals`: a band for each of the two properties.
+            `Intervals`, with a band for each of the two properties.
         """
         tail = (1 - arguments.open_probability("confidence", confidence)) / 2
         pairs, close, aligned = self._left_out
@@ -101,9 +103,11 @@ class Geometry(Result):
         order = np.argsort(self.radii)
         radii, bands = self.radii[order], self.interval()
         with drawing(ax) as ax:
-            for name, colour, style in (("alignment", BLUE, ".-"), ("congregation", RED, ".--")):
-                low, high = getattr(bands, name)
-                ax.plot(radii, getattr(self, name)[order], style, color=colour, label=name)
+            for name, values, (low, high), colour, style in (
+                ("alignment", self.alignment, bands.alignment, BLUE, ".-"),
+                ("congregation", self.congregation, bands.congregation, RED, ".--"),
+            ):
+                ax.plot(radii, values[order], style, color=colour, label=name)
                 ax.fill_between(radii, low[order], high[order], color=colour, alpha=0.18, lw=0)
             ax.set(xlabel="radius", ylabel="share of pairs", ylim=(-0.02, 1.02))
             bulk = radii[self.congregation[order] >= 0.9]
@@ -113,7 +117,7 @@ class Geometry(Result):
         return ax
 
     def __str__(self) -> str:
-        shown = np.unique(np.linspace(0, len(self.radii) - 1, 10).round().astype(int))
+        shown = np.unique(np.linspace(0, len(self.radii) - 1, _PRINTED_RADII).round().astype(int))
         rows = [("radius", "close pairs", "congregation", "alignment")]
         for k in shown:
             close = f"{self.close_pairs[k]:,}", f"{self.congregation[k]:.3g}"

@@ -19,7 +19,7 @@ def margins(scores: ArrayLike, labels: ArrayLike) -> Array:
             throughout. With K scores, the column of each row's class.
 
     Returns:
-        Shape (n,): the margins, as :doc:`/chapters/setup` defines them.
+        One margin for each row, as :doc:`/chapters/setup` defines them.
 
     Example:
         >>> from featbounds import margins
@@ -55,7 +55,7 @@ def zero_one_loss(scores: ArrayLike, labels: ArrayLike) -> Array:
     One score of exactly 0 predicts the negative class; tied scores predict the first column.
 
     Returns:
-        Shape (n,): zeros and ones, whose mean is the error. See :doc:`/chapters/setup`.
+        A zero or a one for each row. Their mean is the error. See :doc:`/chapters/setup`.
 
     Example:
         >>> from featbounds import zero_one_loss

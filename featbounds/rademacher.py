@@ -26,7 +26,7 @@ __all__ = [
     "second_moment_bound",
 ]
 
-_RADII = 201
+_RADII = 201  # from 0 to 2B, in steps of a hundredth of B
 
 
 def classical_bound(*, lipschitz: float, max_norm: float, m: int) -> float:

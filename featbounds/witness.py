@@ -12,6 +12,8 @@ from featbounds._core.types import Array, ArrayLike
 
 __all__ = ["Witness"]
 
+_BLOCK_ROWS = 1024  # their distances to 10,000 anchors take 80 MB
+
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Witness(ReadOnly):
@@ -54,7 +56,7 @@ class Witness(ReadOnly):
         members = [np.flatnonzero(self.anchor_labels == label) for label in present]
         scores = np.empty((len(points), self.n_classes))
         pairs = Pairs(np.concatenate([points, self.anchors]))
-        for rows in slices(len(points), 1024):
+        for rows in slices(len(points), _BLOCK_ROWS):
             cones = heights - self.lipschitz * pairs.distances(rows, slice(len(points), None))
             best = np.column_stack([cones[:, own].max(axis=1) for own in members])
             scores[rows] = best.min(axis=1, keepdims=True) - 2 * heights.max()
