@@ -14,6 +14,7 @@ from featbounds.head import Head, HoldoutBound, fit_head, holdout_bound
 from featbounds.losses import margins, ramp_loss, zero_one_loss
 from featbounds.reporting import Report, report
 from featbounds.suspects import LabelCheck, check_labels
+from featbounds.theorems import TheoremTable, theorem_table
 
 __version__ = version("featbounds")
 __all__ = [
@@ -26,6 +27,7 @@ __all__ = [
     "LabelCheck",
     "LearningCurve",
     "Report",
+    "TheoremTable",
     "certify",
     "check_labels",
     "compare",
@@ -44,6 +46,7 @@ __all__ = [
     "ramp_loss",
     "report",
     "show_progress",
+    "theorem_table",
     "uniform",
     "zero_one_loss",
 ]
