@@ -143,11 +143,13 @@ class Comparison(Summary):
 
     def _sections(self, *, page: bool) -> list[Section]:
         curve = self.curves[self.ranking[0]]
-        opening = f"{curve._name} with {counted(self.m, 'label')}, on {self._rows_used()}."
-        opening = opening[0].upper() + opening[1:]
+        opening = (
+            f"{curve._name.capitalize()} on {self._new_rows} with {counted(self.m, 'label')}, "
+            f"estimated from {self._rows_used()}."
+        )
         if page:
             opening += (
-                " An encoder turns examples into features. The error is the share of new rows "
+                " An encoder turns examples into features. The error is the share of rows "
                 "that a simple classifier gets wrong, when it is trained on those features."
             )
         note = (
@@ -207,15 +209,6 @@ def _ranges(places: list[int]) -> str:
     return ", ".join(runs)
 
 
-def _few_labels(sample: Sample, balanced: bool = False) -> int:
-    """The default label budget: ten for each class, or half the rows if that is less."""
-    sizes = sample.sizes[sample.sizes > 0]
-    one_each = sample.n_rows // int(sizes.min()) if balanced else len(sample.classes)
-    return min(
-        _LABELS_PER_CLASS * one_each, sample.n_rows // 2, sample.n_rows - sample.largest_source
-    )
-
-
 def compare(
     features: Mapping[Any, ArrayLike],
     labels: ArrayLike,
@@ -240,7 +233,7 @@ def compare(
         balanced: Count every class equally. The default m then holds about ten of the rarest.
         normalize: Scale each row to unit length first.
         max_rows: Past this many rows, use a uniform sample. None uses all.
-        groups: Shape (n,). Rows with one value share a source, so one random row of each is used.
+        groups: Shape (n,). Rows with one value share a source. By default, sources are found.
         rng: A seed or Generator for every random choice.
 
     Returns:
@@ -275,36 +268,56 @@ def compare(
         except ValueError as error:
             raise ValueError(f"encoder {name!r}: {error}") from None
         samples.append(sample)
+    samples = share_sources(samples)
+    if head == "nearest":
+        samples = [sample.one_per_source() for sample in samples]
+    first = samples[0]  # all have the same rows, labels and sources
+    first.require_two_classes("compare")
+    if first.n_sources < 3:
+        raise ValueError(f"compare needs at least 3 rows to judge noise, got {first.n_sources}")
+    budget = _few_labels(first, balanced=balanced) if m is None else first.budget("m", m, spare=2)
     curves, deviations = {}, {}
-    own: dict[str, list[str]] = {}  # the encoders that each caution is about
-    for name, sample in zip(features, share_sources(samples), strict=True):
-        sample = sample if head == "linear" else sample.one_per_source()
-        sample.require_two_classes("compare")
-        n = sample.n_sources
-        if n < 3:
-            raise ValueError(f"compare needs at least 3 rows to judge noise, got {n}")
-        budget = _few_labels(sample, balanced) if m is None else sample.budget("m", m, spare=2)
-        if head == "linear":
-            budgets = np.union1d(default_budgets(sample), [budget])
-            curves[name], vectors = linear_curve(sample, m=budgets, balanced=balanced)
-            deviations[name] = vectors[np.searchsorted(budgets, budget)]
-        else:
-            curves[name], left_out = nearest_curve(sample, jackknife_m=budget, balanced=balanced)
-            deviations[name] = (left_out - left_out.mean()) * np.sqrt(1 - 1 / n)
-        for caution in curves[name].cautions:
-            own.setdefault(caution, []).append(str(name))
-    origin = sample.origin()
-    origin["cautions"] = tuple(
-        caution if len(names) == len(curves) else f"for {', '.join(names)}, {caution}"
-        for caution, names in own.items()
-    )
+    for name, sample in zip(features, samples, strict=True):
+        curves[name], deviations[name] = _measure(sample, budget, head=head, balanced=balanced)
+    origin = first.origin()
+    origin["cautions"] = _joint_cautions(curves)
     origin["columns"] = None  # each encoder has its own
     return Comparison(
         m=budget,
-        guess_error=sample.guessing(balanced),
+        guess_error=first.guessing(balanced),
         curves=curves,
         head=head,
         balanced=bool(balanced),
         _deviations=deviations,
         **origin,
+    )
+
+
+def _few_labels(sample: Sample, *, balanced: bool) -> int:
+    """The default label budget: ten for each class, or half the rows if that is less."""
+    sizes = sample.sizes[sample.sizes > 0]
+    one_each = sample.n_rows // int(sizes.min()) if balanced else len(sample.classes)
+    most = min(sample.n_rows // 2, sample.n_rows - sample.largest_source)
+    return min(_LABELS_PER_CLASS * one_each, most)
+
+
+def _measure(sample: Sample, m: int, *, head: Kind, balanced: bool) -> tuple[LearningCurve, Array]:
+    """One encoder's curve, and the deviations that give the noise of its error with m labels."""
+    if head == "linear":
+        budgets = np.union1d(default_budgets(sample), [m])
+        curve, deviations = linear_curve(sample, m=budgets, balanced=balanced)
+        return curve, deviations[np.searchsorted(budgets, m)]
+    curve, left_out = nearest_curve(sample, jackknife_m=m, balanced=balanced)
+    return curve, (left_out - left_out.mean()) * np.sqrt(1 - 1 / sample.n_sources)
+
+
+def _joint_cautions(curves: Mapping[Any, LearningCurve]) -> tuple[str, ...]:
+    """Each caution once, with the encoders that it is about unless that is all of them."""
+    about: dict[str, list[str]] = {}
+    for name, curve in curves.items():
+        for caution in curve.cautions:
+            about.setdefault(caution, []).append(str(name))
+    return tuple(
+        caution if len(names) == len(curves) else f"for {', '.join(names)}, {caution}"
+        for caution, names in about.items()
     )

@@ -209,7 +209,8 @@ class Report(Summary):
             f"With {confidence(head.delta)}, the linear head that was fitted here has an error of "
             f"{round_up(head.bound)} or less on {self._new_rows}{useless}. Its error on "
             f"{counted(head.m, 'held-out row')} was {head.error:.3f}. The promise assumes that "
-            "the examples are independent, and that new ones are drawn in the same way."
+            f"the {'sources' if self.n_sources else 'rows'} are independent, and that new ones are "
+            "drawn in the same way."
         )
         return Section(question, answer, cautions=self._cautions_of(head))
 
@@ -279,7 +280,7 @@ def report(
         delta: The chance that an error bound fails.
         normalize: Scale each row to unit length first.
         max_rows: Past this many rows, use a uniform sample. None uses all.
-        groups: Shape (n,). Rows with one value share a source, so one random row of each is used.
+        groups: Shape (n,). Rows with one value share a source. By default, sources are found.
         rng: A seed or Generator for every random choice.
 
     Returns:

@@ -127,3 +127,12 @@ def test_a_caution_about_one_encoder_names_it():
     spoiled[7] = 999_999
     cautions = fb.compare({"good": good, "spoiled": spoiled}, labels).cautions
     assert len(cautions) == 1 and cautions[0].startswith("for spoiled, row 7 is over 20 times")
+
+
+@pytest.mark.parametrize("head", ["nearest", "linear"])
+def test_copies_do_not_make_noise_look_good(head):
+    rng, source = np.random.default_rng(0), np.tile(np.arange(80), 4)
+    noise = rng.normal(size=(80, 60))[source] + 0.01 * rng.normal(size=(320, 60))
+    result = fb.compare({"noise": noise}, source % 2, head=head)
+    assert result.curves["noise"].error[-1] > 0.35 and result.to_dict()["n_sources"] == 80
+    assert "on a row from a new source" in " ".join(str(result).split())

@@ -97,7 +97,7 @@ def test_a_caution_stands_beside_the_number_that_it_qualifies(tmp_path):
     result.save(tmp_path / "r.html")
     page = (tmp_path / "r.html").read_text(encoding="utf-8")
     promise = page.split("<h2>What can I promise?")[1].split("<h2>")[0]
-    assert "or less" in promise and "490 of the 500 rows" in promise
+    assert "or less" in promise and "490 of the 500 rows" in promise and "balanced=" not in page
     assert all(" ".join(caution.split()) in words(result) for caution in result.cautions)
 
 
@@ -140,3 +140,15 @@ def test_a_memory_map_is_never_converted_whole(tmp_path):
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert (result.n_rows, result.n_total) == (200, 100_000) and peak < stored.nbytes / 4
+
+
+@pytest.mark.parametrize("given", [False, True])
+def test_copies_of_noise_earn_no_promise_and_the_report_says_what_it_is_about(given, tmp_path):
+    rng, source = np.random.default_rng(0), np.tile(np.arange(80), 4)
+    noise = rng.normal(size=(80, 60))[source] + 0.01 * rng.normal(size=(320, 60))
+    result = fb.report(noise, source % 2, groups=source if given else None)
+    assert min(result.head.bound, result.linear_curve.error[-1], result.curve.error[-1]) > 0.35
+    about = f"a row from a new {'group' if given else 'source'}"
+    assert result.to_dict()["guarantees"]["head_bound"]["about"] == about
+    result.save(tmp_path / "r.html")
+    assert f"or less on {about}" in (tmp_path / "r.html").read_text(encoding="utf-8")

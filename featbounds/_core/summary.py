@@ -17,7 +17,7 @@ import numpy as np
 from featbounds._core.results import Result, Table, as_html, paragraph
 
 FORMAT_VERSION = 2  # of saved JSON: it rises when a key is removed or changes its meaning
-_ADVICE_FOR_CALLERS = re.compile(r"(?<=\.) Pass .*")  # how a caution may end
+_ADVICE_FOR_CALLERS = re.compile(r"(?<=\.) [^.]*\bpass \w+=.*", re.IGNORECASE)  # ends a caution
 
 _STYLE = """
 body { font: 16px/1.5 system-ui, sans-serif; color: #222; background: #fff; margin: 0 }
@@ -124,6 +124,7 @@ class Summary(Result, ABC):
             "n_rows": self.n_rows,
             "n_total": self.n_total,
             "n_groups": self.n_groups,
+            "n_sources": self.n_sources,
             "normalize": self.normalize,
             "cautions": self.cautions,
         }
