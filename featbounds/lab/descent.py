@@ -9,7 +9,7 @@ from scipy.integrate import solve_ivp
 from featbounds._core.types import Array
 from featbounds.lab.training import Adam
 
-__all__ = ["Gradient", "adam_path", "descend", "flow", "log_steps"]
+__all__ = ["Gradient", "adam_path", "descend", "flow"]
 
 Gradient = Callable[[Array], Array]
 
@@ -81,13 +81,3 @@ def adam_path(gradient: Gradient, start: ArrayLike, *, rate: float, steps: int) 
         adam.step([gradient(theta)])
         path.append(theta.copy())
     return np.array(path)
-
-
-def log_steps(last: int, count: int = 100) -> Array:
-    """Step numbers from 1 to `last`, evenly spread on a logarithmic axis, without repeats.
-
-    Example:
-        >>> log_steps(1000, 4)
-        array([   1,   10,  100, 1000])
-    """
-    return np.unique(np.geomspace(1, last, count).round().astype(int))

@@ -1,4 +1,4 @@
-"""Classifiers on separable data: their gradients, the hard-margin solution, and KKT residuals.
+"""Linear classifiers on separable data: their gradients, and the hard-margin solution.
 
 `signed` has shape (m, k), and its row i is y_i·x_i. Labels are ±1.
 """
@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
-from scipy.optimize import lsq_linear, nnls
+from scipy.optimize import lsq_linear
 from scipy.special import expit, gammaln
 
 from featbounds import datasets
@@ -16,27 +16,16 @@ from featbounds._core.types import Array
 from featbounds.lab.descent import Gradient
 
 __all__ = [
-    "KKT",
-    "LOSSES",
-    "PULLS",
     "HardMargin",
     "angle",
     "hard_margin",
     "linear_gradient",
-    "normalized_margin",
-    "relu_gradient",
-    "relu_kkt",
-    "relu_scores",
     "signed_images",
     "support_bound",
 ]
 
-LOSSES: dict[str, Callable[[Array], Array]] = {
-    "exponential": lambda margins: np.exp(-margins),
-    "logistic": lambda margins: np.logaddexp(0, -margins),
-}
 # Minus the derivative of each loss: how hard an example with a given margin pulls.
-PULLS: dict[str, Callable[[Array], Array]] = {
+_PULLS: dict[str, Callable[[Array], Array]] = {
     "exponential": lambda margins: np.exp(-margins),
     "logistic": lambda margins: expit(-margins),
 }
@@ -51,18 +40,14 @@ class HardMargin(NamedTuple):
     multipliers: Array
 
 
-class KKT(NamedTuple):
-    """Parameters rescaled to a least margin of 1, and how nearly they meet the KKT conditions."""
-
-    parameters: Array
-    multipliers: Array
-    residual: float
-
-
 def hard_margin(signed: Array) -> HardMargin:
     """Minimize ‖w‖ subject to y_i⟨w, x_i⟩ ≥ 1, with no gradient descent.
 
     This is Lawson and Hanson's reduction of a least-distance problem to nonnegative least squares.
+    :doc:`/chapters/max-margin` proves the conditions that the answer meets.
+
+    Returns:
+        The weights, and a multiplier for each row. Only the support vectors have one above 0.
 
     Example:
         >>> weights, multipliers = hard_margin(np.array([[1, 0], [0, 2], [3, 3]]))
@@ -125,13 +110,8 @@ def linear_gradient(signed: Array, loss: str) -> Gradient:
         >>> linear_gradient(np.array([[1, 0], [0, 2]]), "exponential")(np.zeros(2))
         array([-0.5, -1. ])
     """
-    pull, scaled = PULLS[loss], -signed / len(signed)
+    pull, scaled = _PULLS[loss], -signed / len(signed)
     return lambda weights: pull(signed @ weights) @ scaled
-
-
-def normalized_margin(signed: Array, weights: Array) -> Array:
-    """min_i y_i⟨w, x_i⟩/‖w‖, for one w or for each row of `weights`."""
-    return (weights @ signed.T).min(axis=-1) / np.linalg.norm(weights, axis=-1)
 
 
 def angle(weights: Array, target: Array) -> Array:
@@ -144,55 +124,3 @@ def angle(weights: Array, target: Array) -> Array:
     u, v = (w / np.linalg.norm(w, axis=-1, keepdims=True) for w in (weights, target))
     half = np.arctan2(np.linalg.norm(u - v, axis=-1), np.linalg.norm(u + v, axis=-1))
     return np.degrees(2 * half)
-
-
-def relu_scores(parameters: Array, inputs: Array) -> Array:
-    """Σ_j a_j·relu(⟨w_j, x⟩) for each input. Row j of `parameters` is w_j followed by a_j.
-
-    Example:
-        >>> relu_scores(np.array([[1.0, 2.0], [-1.0, 5.0]]), np.array([[3.0], [-1.0]]))
-        array([6., 5.])
-    """
-    return np.maximum(inputs @ parameters[:, :-1].T, 0) @ parameters[:, -1]
-
-
-def relu_gradient(inputs: Array, labels: Array, loss: str) -> Gradient:
-    """The gradient of the mean loss of `relu_scores`, taking the slope of relu at 0 to be 0."""
-    pull, signs = PULLS[loss], -labels / len(labels)
-
-    def gradient(parameters: Array) -> Array:
-        signal = signs * pull(labels * relu_scores(parameters, inputs))
-        return _score_gradient(parameters, inputs, signal)
-
-    return gradient
-
-
-def relu_kkt(parameters: Array, inputs: Array, labels: Array, *, slack: float = 0.01) -> KKT:
-    """Rescale a network that separates the data, and fit θ = Σ λ_i·y_i·∇h(x_i) with λ ≥ 0.
-
-    Only examples whose margin is within `slack` of 1 may have λ_i > 0. The residual is the misfit
-    over ‖θ‖. At a kink of relu just one subgradient is tried, so there it can be too large.
-
-    Example:
-        >>> point = relu_kkt(np.array([[3.0, 3.0]]), np.array([[1.0]]), np.array([1]))
-        >>> print(point.parameters, point.multipliers.round(9), round(point.residual, 9))
-        [[1. 1.]] [1.] 0.0
-    """
-    margins = labels * relu_scores(parameters, inputs)
-    if margins.min() <= 0:
-        raise ValueError(f"every margin must be positive, got {margins.min():.3g}")
-    theta = parameters / np.sqrt(margins.min())
-    support = margins <= (1 + slack) * margins.min()
-    columns = [_score_gradient(theta, inputs, row).ravel() for row in np.diag(labels)[support]]
-    multipliers = np.zeros(len(labels))
-    multipliers[support], misfit = nnls(np.transpose(columns), theta.ravel())
-    return KKT(theta, multipliers, float(misfit / np.linalg.norm(theta)))
-
-
-def _score_gradient(parameters: Array, inputs: Array, signal: Array) -> Array:
-    """Σ_i signal_i·∇h(x_i)."""
-    hidden, gradient = parameters[:, :-1] @ inputs.T, np.empty(parameters.shape)
-    active = (hidden > 0) * signal
-    gradient[:, :-1] = parameters[:, -1:] * (active @ inputs)
-    gradient[:, -1] = (active * hidden).sum(axis=1)
-    return gradient

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy.linalg import expm
 
-from featbounds.lab.descent import adam_path, descend, flow, log_steps
+from featbounds.lab.descent import adam_path, descend, flow
 
 CURVATURE = np.array([[2.0, 1.0], [1.0, 3.0]])
 START = np.array([1.0, -2.0])
@@ -42,12 +42,6 @@ def test_flow_on_a_quadratic_is_a_matrix_exponential():
 def test_flow_stays_accurate_for_very_long_times():
     end = flow(lambda w: -2 * np.exp(-2 * w), [0], times=1e100)
     np.testing.assert_allclose(end, np.log(4e100) / 2, rtol=1e-8)
-
-
-def test_log_steps_has_both_ends_and_no_repeats():
-    steps = log_steps(50)
-    assert (steps[0], steps[-1]) == (1, 50)
-    assert np.all(np.diff(steps) > 0)
 
 
 def test_adam_settles_where_equal_steps_first_meet_the_solutions():

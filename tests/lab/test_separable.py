@@ -9,7 +9,6 @@ from featbounds import datasets
 from featbounds.lab import separable
 
 LOSSES = {"exponential": lambda a: np.exp(-a), "logistic": lambda a: np.log1p(np.exp(-a))}
-PAIR, POSITIVE = np.array([[0.6, 0.8], [0.6, -0.8]]), np.ones(2)
 
 
 def separable_rows(seed):
@@ -26,7 +25,6 @@ def test_hard_margin_agrees_with_a_general_solver_and_meets_the_kkt_conditions(s
     np.testing.assert_allclose(weights, general.x, atol=1e-4)
     np.testing.assert_allclose(multipliers * (signed @ weights - 1), 0, atol=1e-7)
     assert multipliers.min() >= 0
-    assert separable.normalized_margin(signed, weights) == pytest.approx(general.fun**-0.5)
 
 
 def shortest_by_enumeration(signed):
@@ -69,56 +67,10 @@ def test_linear_gradient_matches_finite_differences(loss):
     np.testing.assert_allclose(separable.linear_gradient(signed, loss)(w), expected, atol=1e-6)
 
 
-@pytest.mark.parametrize("loss", LOSSES)
-def test_relu_gradient_matches_finite_differences(loss):
-    random = np.random.default_rng(0)
-    inputs, labels = random.standard_normal((8, 3)), np.tile([1, -1], 4)
-    theta = random.standard_normal((5, 4)) / 2
-
-    def risk(flat):
-        scores = sum(unit[3] * np.maximum(inputs @ unit[:3], 0) for unit in flat.reshape(5, 4))
-        return LOSSES[loss](labels * scores).mean()
-
-    found = separable.relu_gradient(inputs, labels, loss)(theta)
-    np.testing.assert_allclose(found.ravel(), approx_fprime(theta.ravel(), risk), atol=1e-6)
-
-
 def test_angle_is_accurate_from_tiny_to_straight():
     radians = np.array([1e-10, 1, 3, np.pi])
     weights = 7 * np.c_[np.cos(radians), np.sin(radians)]
     np.testing.assert_allclose(separable.angle(weights, np.array([2, 0])), np.degrees(radians))
-
-
-@pytest.mark.parametrize(
-    ("theta", "labels", "squared_norm", "multiplier"),
-    [
-        (np.c_[PAIR, [1, 1]], POSITIVE, 4, 1),
-        (np.c_[PAIR, [1, -1]], np.array([1, -1]), 4, 1),
-        (np.array([[1, 0, 1], [1, 0, 1]]), POSITIVE, 10 / 3, 5 / 6),
-    ],
-)
-def test_known_kkt_points_have_no_residual(theta, labels, squared_norm, multiplier):
-    point = separable.relu_kkt(7 * theta, PAIR, labels)
-    assert np.sum(point.parameters**2) == pytest.approx(squared_norm)
-    np.testing.assert_allclose(point.multipliers, multiplier)
-    assert point.residual < 1e-12
-
-
-def test_an_example_with_a_larger_margin_gets_no_multiplier():
-    point = separable.relu_kkt(np.c_[PAIR, [1, 1]] * [[1], [2]], PAIR, POSITIVE)
-    np.testing.assert_allclose(point.multipliers, [1, 0])
-    assert point.residual == pytest.approx(np.sqrt(8 / 10))  # all of the second unit
-
-
-def test_kkt_needs_a_network_that_separates_the_data():
-    with pytest.raises(ValueError, match="every margin must be positive"):
-        separable.relu_kkt(np.c_[PAIR, [1, -1]], PAIR, POSITIVE)
-
-
-@pytest.mark.parametrize("name", LOSSES)
-def test_the_losses_are_the_usual_ones(name):
-    margins = np.linspace(-5, 5, 7)
-    np.testing.assert_allclose(separable.LOSSES[name](margins), LOSSES[name](margins))
 
 
 @pytest.mark.parametrize(("s", "m"), [(1, 2), (3, 50), (49, 60), (32, 12_000)])
