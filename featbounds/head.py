@@ -65,7 +65,7 @@ class Head(Result):
         """A label for each row. Named columns are matched by name.
 
         Returns:
-            Shape (n,): the labels, as they were given.
+            The labels as they were given, in an array of shape (n,).
         """
         return name_labels(self.classes, answer(self.weights, self.biases, self._read(features)))
 
@@ -76,7 +76,7 @@ class Head(Result):
         position, and checks their names if they are text. Its probabilities are not calibrated.
 
         Returns:
-            A fitted `Pipeline`: a `Normalizer` if `normalize` is true, then a `LogisticRegression`.
+            A fitted pipeline of a logistic regression, behind a normalizer if `normalize` is true.
         """
         from sklearn.linear_model import LogisticRegression
         from sklearn.pipeline import make_pipeline

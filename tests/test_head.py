@@ -1,7 +1,12 @@
+import pickle
+
 import numpy as np
+import pandas as pd
 import pytest
 from scipy.optimize import brentq
+from scipy.special import softmax
 from scipy.stats import binom, binomtest, entropy, norm
+from sklearn.datasets import load_breast_cancer, load_digits, load_wine
 from sklearn.linear_model import LogisticRegressionCV
 
 import featbounds as fb
@@ -101,3 +106,95 @@ def test_scale_and_offset_do_not_matter(scale, offset):
     moved = scale * features + offset
     answers = fb.fit_head(features, labels).predict(features)
     assert np.array_equal(fb.fit_head(moved, labels).predict(moved), answers)
+
+
+@pytest.mark.parametrize(
+    ("load", "most"), [(load_wine, 0.045), (load_breast_cancer, 0.035), (load_digits, 0.05)]
+)
+def test_raw_tables_need_no_preparation(load, most):
+    (features, labels), errors = load(return_X_y=True), []
+    for seed in range(5):
+        order = np.random.default_rng(seed).permutation(len(labels))
+        fresh, given = np.split(order, [len(labels) // 3])
+        head = fb.fit_head(features[given], labels[given])
+        errors.append(np.mean(head.predict(features[fresh]) != labels[fresh]))
+    assert np.mean(errors) < most
+
+
+def test_the_other_calls_share_the_head_that_needs_no_preparation():
+    features, labels = load_wine(return_X_y=True)
+    assert fb.check_labels(features, labels).suspects == ()
+    encoders = {"two": features[:, [0, 6]], "all": features}
+    assert fb.compare(encoders, labels, head="linear").ranking == ["all", "two"]
+
+
+def test_the_penalty_settles_on_a_steep_spectrum():
+    random = np.random.default_rng(0)
+    unscaled = random.normal(size=(5000, 256))
+    labels = unscaled @ random.normal(size=256) > 0
+    features = unscaled / np.arange(1, 257) @ np.linalg.qr(random.normal(size=(256, 256)))[0]
+    head = fb.fit_head(features[:2500], labels[:2500])
+    assert np.mean(head.predict(features[2500:]) != labels[2500:]) < 0.105
+
+
+@pytest.mark.parametrize("placeholder", [-9999, 0])
+def test_placeholder_rows_do_not_spoil_the_head(placeholder):
+    random = np.random.default_rng(0)
+    labels = random.integers(2, size=8000)
+    features = random.normal(size=(8000, 16)) + 3.3 * np.outer(labels, np.eye(16)[0])
+    features[:2000:10] = placeholder
+    head = fb.fit_head(features[:2000], labels[:2000])
+    assert head.n_sources is None
+    assert np.mean(head.predict(features[2000:]) != labels[2000:]) < norm.sf(1.65) + 0.015
+
+
+@pytest.mark.parametrize("normalize", [False, True])
+@pytest.mark.parametrize("names", [["no", "yes"], [7, 3, 5]])
+def test_every_documented_use_gives_the_answers_of_predict(names, normalize):
+    codes = np.arange(300) % len(names)
+    features = (np.random.default_rng(0).normal(size=(300, 3)) + np.eye(3)[codes] + 2) * [1, 50, 9]
+    frame = pd.DataFrame(features, columns=["a", "b", "c"])
+    head = fb.fit_head(frame, np.array(names)[codes], normalize=normalize)
+    answers, scores = head.predict(frame), head.scores(frame[["c", "a", "b"]])
+    rows = features / np.linalg.norm(features, axis=1, keepdims=True) if normalize else features
+    assert scores == pytest.approx(rows @ head.weights.T + head.biases)
+    assert np.array_equal(np.array(head.classes)[scores.argmax(axis=1)], answers)
+    pipeline = pickle.loads(pickle.dumps(head.to_sklearn()))
+    assert np.array_equal(pipeline.predict(frame), answers)
+    assert pipeline.predict_proba(frame) == pytest.approx(softmax(scores, axis=1))
+    with pytest.raises(ValueError, match="feature names"):
+        pipeline.predict(frame[["c", "a", "b"]])
+
+
+def test_no_rows_get_no_answers():
+    rows = two_normals(np.random.default_rng(0), 100)
+    assert fb.fit_head(*rows).scores(np.empty((0, 1))).shape == (0, 2)
+    assert fb.fit_head(*rows).predict([]).shape == fb.certify(*rows).predict([]).shape == (0,)
+
+
+@pytest.mark.parametrize(("mistakes", "n"), [(0, 1), (0, 30), (7, 30), (29, 30), (30, 30)])
+def test_the_holdout_bound_is_clopper_and_pearsons(mistakes, n):
+    predicted = ["dog"] * mistakes + ["cat"] * (n - mistakes)
+    result = fb.holdout_bound(predicted, ["cat"] * n, delta=0.1)
+    exact = binomtest(mistakes, n, alternative="less").proportion_ci(0.9).high
+    assert (result.error, result.bound, result.m) == pytest.approx((mistakes / n, exact, n))
+
+
+def test_the_holdout_bound_counts_one_row_of_each_group():
+    groups = np.r_[np.zeros(900, int), 1:101]  # the one large group is all wrong
+    result = fb.holdout_bound(groups == 0, np.zeros(1000, bool), groups=groups)
+    assert (result.m, result.error) == (101, pytest.approx(1 / 101))
+    assert "a row from a new group" in " ".join(str(result).split())
+
+
+def test_the_holdout_bound_refuses_answers_that_it_cannot_pair_with_the_labels():
+    labels = pd.Series(["cat", "dog", "cat"])
+    for predicted, cause in [
+        (["cat"], "differ in length"),
+        ([0, 1, 0], "no value in predicted"),
+        (labels[::-1], "index"),
+    ]:
+        with pytest.raises(ValueError, match=cause):
+            fb.holdout_bound(predicted, labels)
+    with pytest.raises(ValueError, match="at least 1 row"):
+        fb.holdout_bound([], [])

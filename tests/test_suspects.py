@@ -97,3 +97,27 @@ def test_a_memory_map_is_never_converted_whole(tmp_path):
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < stored.nbytes / 4
+
+
+@pytest.mark.parametrize("classes", [2, 3])
+def test_a_one_way_flow_of_labels_is_found(classes):
+    random = np.random.default_rng(0)
+    truth = random.integers(classes, size=2000)
+    features = random.normal(size=(2000, 8)) + 5 * np.eye(8)[truth]
+    wrong = (truth == 0) & (random.random(2000) < 0.4)
+    rows = [s.row for s in fb.check_labels(features, np.where(wrong, 1, truth)).suspects]
+    assert wrong[rows].sum() > 0.85 * wrong.sum() and wrong[rows].mean() > 0.98
+
+
+@pytest.mark.parametrize(("share", "apart"), [(0.5, 1), (0.35, 1), (0.2, 1.5)])
+def test_overlap_is_not_taken_for_a_flow(share, apart):
+    random = np.random.default_rng(0)
+    labels = random.random(2000) < share
+    features = random.normal(size=(2000, 8)) + apart * np.outer(labels, np.eye(8)[0])
+    assert len(fb.check_labels(features, labels).suspects) < 0.06 * 2000
+
+
+def test_a_small_cluster_that_no_line_can_reach_is_not_suspect():
+    sizes = [500, 500, 30]
+    features = np.random.default_rng(0).normal(size=1030) + np.repeat([0, 10, 20], sizes)
+    assert fb.check_labels(features, np.repeat([0, 1, 0], sizes)).suspects == ()

@@ -1,10 +1,11 @@
-"""Put the package beside scikit-learn, cleanlab and faiss, for its answers and for its speed.
+"""Put the package beside scikit-learn, cleanlab, faiss and an earlier release of itself.
 
     pip install ".[benchmark]"
-    python tools/benchmark.py curve head labels awkward measure
-    python tools/benchmark.py report --folder DIR     # writes up to 1 GB there, then removes it
+    python tools/benchmark.py curve head unprepared sources labels awkward measure
+    python tools/benchmark.py speed                   # writes 1 GB to --folder, then removes it
 
-Each prints Markdown for docs/performance.md. Every method gets one thread, and times are CPU
+Each prints Markdown for docs/performance.md. Only public calls are used, so to run any of them on
+an earlier release, put its checkout on PYTHONPATH. Every method gets one thread, and times are CPU
 seconds, so that other work on the machine matters little. Only `measure`, which runs on all cores,
 is timed by the clock.
 """
@@ -16,22 +17,25 @@ import tracemalloc
 import warnings
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
+from itertools import product
 from pathlib import Path
 from typing import Any
 
 import faiss
 import numpy as np
 from cleanlab.rank import get_label_quality_scores
-from scipy.stats import beta
+from scipy.stats import beta, norm
+from sklearn.datasets import load_breast_cancer, load_digits, load_wine
 from sklearn.linear_model import LogisticRegression, LogisticRegressionCV
 from sklearn.metrics import pairwise_distances_chunked
 from sklearn.model_selection import ShuffleSplit, cross_val_predict, learning_curve
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 from threadpoolctl import threadpool_limits
 
 import featbounds as fb
-from featbounds._core.sample import read_sample
-from featbounds._core.types import Array
 
+Array = np.ndarray
 ROWS, RADII, STRIP = 20_000, 64, 512
 
 
@@ -54,9 +58,12 @@ def tasks() -> Iterator[tuple[str, dict[str, Array], Array]]:
         yield task, *fb.datasets.embeddings(task)
 
 
-def tuned(features: Array, labels: Array) -> LogisticRegressionCV:
-    """The usual recipe: scikit-learn's logistic regression, with C chosen by cross-validation."""
-    strengths = np.logspace(0, 4, 5) / features.var(axis=0).sum()
+def tuned(features: Array, labels: Array, top: int = 4) -> LogisticRegressionCV:
+    """The usual recipe: scikit-learn's logistic regression, with C chosen by cross-validation.
+
+    C runs over the powers of ten up to `top`, in units of one over the total variance.
+    """
+    strengths = np.logspace(0, top, top + 1) / features.var(axis=0).sum()
     return LogisticRegressionCV(Cs=strengths, cv=3, scoring="accuracy").fit(features, labels)
 
 
@@ -93,7 +100,7 @@ def benchmark_curve() -> None:
 
 
 def benchmark_head() -> None:
-    """Give each method 1,400 rows, and test on the other 600. The recipes share our split."""
+    """Give each method 1,400 rows, and test on the other 600. Each holds out 40% for its bound."""
     heading("Task", "`fit_head`", "Tuned recipe", "Default recipe", "`certify(...).draw()`")
     everything = []
     for task, encoders, labels in tasks():
@@ -103,8 +110,7 @@ def benchmark_head() -> None:
                 given, fresh = np.split(np.random.default_rng(seed).permutation(2000), [1400])
                 head = fb.fit_head(x[given], labels[given], rng=seed)
                 heads = [(head, head.bound)]
-                sample = read_sample(x[given], labels[given], False, None, rng=seed)
-                held, seen = np.split(given[sample.stream().permutation(1400)], [head.m])
+                held, seen = np.split(given, [head.m])
                 for fit in (tuned, LogisticRegression().fit):
                     model = fit(x[seen], labels[seen])
                     wrong = np.sum(model.predict(x[held]) != labels[held])
@@ -115,6 +121,86 @@ def benchmark_head() -> None:
         everything += found
         row(task, *(f"{bound:.3f}, {error:.3f}" for bound, error in np.mean(found, axis=0)))
     row("all", *(f"{bound:.3f}, {error:.3f}" for bound, error in np.mean(everything, axis=0)))
+
+
+def steep_spectrum() -> tuple[Array, Array]:
+    """768 rotated Gaussian columns with spreads 1/k, labelled by a plane in the unscaled ones."""
+    random = np.random.default_rng(0)
+    unscaled = random.normal(size=(10_000, 768))
+    labels = unscaled @ random.normal(size=768) > 0
+    rotation, _ = np.linalg.qr(random.normal(size=(768, 768)))
+    return unscaled / np.arange(1, 769) @ rotation, labels
+
+
+def benchmark_unprepared() -> None:
+    """The error on a third of the rows, when each method trains on 60% of the others."""
+    heading("Rows", "Splits", "`fit_head`", "Recipe, raw", "Recipe, standardized")
+    sets = {
+        "wine": ([load_wine(return_X_y=True)], 20),
+        "breast cancer": ([load_breast_cancer(return_X_y=True)], 10),
+        "digits": ([load_digits(return_X_y=True)], 6),
+        "steep spectrum": ([steep_spectrum()], 1),
+        "the 15 shipped sets": ([(x, y) for _, xs, y in tasks() for x in xs.values()], 2),
+    }
+    for name, (problems, splits) in sets.items():
+        errors = []
+        for (x, y), seed in product(problems, range(splits)):
+            fresh, given = np.split(np.random.default_rng(seed).permutation(len(y)), [len(y) // 3])
+            head = fb.fit_head(x[given], y[given], rng=seed)
+            seen = given[head.m :]
+            scaler = StandardScaler().fit(x[seen])
+            standardized = make_pipeline(scaler, tuned(scaler.transform(x[seen]), y[seen], top=8))
+            models = head, tuned(x[seen], y[seen], top=8), standardized
+            errors.append([np.mean(model.predict(x[fresh]) != y[fresh]) for model in models])
+        row(name, splits, *np.mean(errors, axis=0))
+
+
+def dependent_rows(
+    random: np.random.Generator, *, noise: float, shuffled: bool
+) -> tuple[Array, Array, Array]:
+    """Eight noisy rows from each of 150 sources, with their labels and their sources.
+
+    A source of class ±1 is standard normal in 64 columns, about ±1 in the first.
+    """
+    sources = np.repeat(np.arange(150), 8)
+    sources = random.permutation(sources) if shuffled else sources
+    labels = random.choice([-1, 1], 150)[sources]
+    features = random.normal(size=(150, 64))[sources] + noise * random.normal(
+        size=(len(labels), 64)
+    )
+    features[:, 0] += labels
+    return features, labels, sources
+
+
+def true_error(head: fb.Head, noise: float) -> float:
+    """The exact error on a row from a new source of `dependent_rows`."""
+    slope, bias = head.weights[1] - head.weights[0], head.biases[1] - head.biases[0]
+    margins = np.array([slope[0] + bias, slope[0] - bias])
+    return float(norm.sf(margins / (np.hypot(1, noise) * np.linalg.norm(slope))).mean())
+
+
+def benchmark_sources(trials: int = 60) -> None:
+    """How often the bound at δ = 0.05 is below the exact error."""
+    heading("Rows", "True groups", "Found sources", "No sources", "Sources found, of 150")
+    for noise, shuffled in [
+        (0, True),
+        (0.1, True),
+        (0.5, True),
+        (1, True),
+        (1, False),
+        (2, False),
+        (3, False),
+    ]:
+        failures, found = np.zeros(3, int), []
+        for trial in range(trials):
+            random = np.random.default_rng(trial)
+            features, labels, sources = dependent_rows(random, noise=noise, shuffled=shuffled)
+            choices = sources, None, np.arange(len(labels))
+            heads = [fb.fit_head(features, labels, groups=groups, rng=trial) for groups in choices]
+            failures += [head.bound < true_error(head, noise) for head in heads]
+            found.append(heads[1].m / 0.4)
+        kind = f"Noise {noise}, {'shuffled' if shuffled else 'in order'}"
+        row(kind, *(f"{count} of {trials}" for count in failures), f"{np.median(found):.0f}")
 
 
 def cleanlab_scores(features: Array, labels: Array) -> Array:
@@ -249,36 +335,52 @@ def benchmark_measure(repeats: int) -> None:
             row(columns, name, f"{seconds[name]:.2f}", f"{ratio:.2f}", off)
 
 
-def benchmark_report(folder: Path | None) -> None:
-    heading("Call", "Rows", "Columns", "Classes", "Seconds", "Peak allocated, MB")
-    for n, classes, calls in [
-        (100_000, 100, (fb.report, fb.check_labels)),
-        (1_000_000, 100, (fb.report, fb.check_labels)),
-        (100_000, 1000, (fb.report,)),
-    ]:
-        with tempfile.TemporaryDirectory(dir=folder) as scratch:
-            path, labels = Path(scratch) / "features.npy", np.empty(n, int)
-            stored = np.lib.format.open_memmap(path, "w+", np.float32, (n, 256))
-            for start in range(0, n, 10_000):
-                rows = slice(start, start + 10_000)
-                stored[rows], labels[rows] = clusters(10_000, 256, classes, seed=start)
-            stored.flush()
-            for call in calls:
-                tracemalloc.start()
-                seconds = timed(call, np.load(path, mmap_mode="r"), labels)[1]
-                peak = tracemalloc.get_traced_memory()[1] / 1e6
-                tracemalloc.stop()
-                row(f"`{call.__name__}`", f"{n:,}", 256, classes, f"{seconds:.1f}", f"{peak:,.0f}")
+def peak_megabytes(call: Callable[[], Any]) -> float:
+    tracemalloc.start()
+    call()
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    return peak / 1e6
+
+
+def benchmark_speed(folder: Path | None) -> None:
+    """The time of each call on the shipped sets and on a large file, and `fit_head`'s memory."""
+    heading("Call", "Rows", "Seconds")
+    for call in (fb.report, fb.fit_head):
+        shipped = [timed(call, x, y)[1] for _, encoders, y in tasks() for x in encoders.values()]
+        row(f"`{call.__name__}`", "a shipped set", float(np.mean(shipped)))
+    with tempfile.TemporaryDirectory(dir=folder) as scratch:
+        n, path = 1_000_000, Path(scratch) / "features.npy"
+        stored, labels = (
+            np.lib.format.open_memmap(path, "w+", np.float32, (n, 256)),
+            np.empty(n, int),
+        )
+        for start in range(0, n, 10_000):
+            rows = slice(start, start + 10_000)
+            stored[rows], labels[rows] = clusters(10_000, 256, 10, seed=start)
+        for call, size in [
+            (fb.report, 100_000),
+            (fb.report, n),
+            (fb.fit_head, 25_000),
+            (fb.fit_head, 100_000),
+        ]:
+            row(f"`{call.__name__}`", f"{size:,}", timed(call, stored[:size], labels[:size])[1])
+        heading("Call", "Rows", "Peak allocated over the input's size")
+        for size in (10_000, 100_000):
+            peak = peak_megabytes(partial(fb.fit_head, stored[:size], labels[:size]))
+            row("`fit_head`", f"{size:,}", f"{peak / (stored[:size].nbytes / 1e6):.1f}")
 
 
 if __name__ == "__main__":
     benchmarks: dict[str, Callable[[], None]] = {
         "curve": benchmark_curve,
         "head": benchmark_head,
+        "unprepared": benchmark_unprepared,
+        "sources": benchmark_sources,
         "labels": benchmark_labels,
         "awkward": benchmark_awkward,
         "measure": lambda: benchmark_measure(args.repeats),
-        "report": lambda: benchmark_report(args.folder),
+        "speed": lambda: benchmark_speed(args.folder),
     }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("what", nargs="+", choices=benchmarks)

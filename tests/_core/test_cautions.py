@@ -70,7 +70,10 @@ def test_other_clean_data_raises_no_alarm():
 
 
 def test_a_respelled_label_is_named():
-    assert cautions([0, 1, 2], ["cat", "cat", "Cat "]) == "the label 'Cat ' was counted as 'cat'."
+    assert (
+        cautions(range(40), ["cat"] * 19 + ["Cat "] + ["dog"] * 20)
+        == "the label 'Cat ' was counted as 'cat'."
+    )
 
 
 @pytest.mark.parametrize("call", RATES)

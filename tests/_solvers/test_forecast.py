@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from scipy.stats import binom, norm
+from scipy.stats import binom, binomtest, norm
 from sklearn.linear_model import LogisticRegression
 
 import featbounds as fb
@@ -63,3 +63,21 @@ def test_many_classes_with_few_rows_each_are_not_penalized_into_guessing():
     features = random.normal(size=(1000, 200)) + random.normal(size=(60, 200))[labels] / 2
     linear = fb.learning_curve(features, labels, 180, head="linear", repeats=3)
     assert linear.error[0] < fb.learning_curve(features, labels, 180).error[0]
+
+
+def test_the_balanced_interval_of_a_rare_class_is_seldom_below_the_least_possible_error():
+    random, below = np.random.default_rng(0), 0
+    for _ in range(40):
+        labels = random.random(1250) < 0.02
+        features = random.normal(size=1250) + 3 * labels
+        curve = fb.learning_curve(features, labels, 1000, head="linear", balanced=True, rng=random)
+        below += curve.error[0] + curve.noise[0] < norm.sf(1.5)
+    assert below <= binom.ppf(0.95, 40, 0.05)
+
+
+def test_with_no_mistake_the_interval_is_wilsons():
+    labels = np.arange(200) % 2
+    features = np.random.default_rng(0).normal(size=200) + 30 * labels
+    curve = fb.learning_curve(features, labels, 100, head="linear", repeats=30)
+    wilson = binomtest(0, 200).proportion_ci(method="wilson").high
+    assert (curve.error[0], curve.noise[0]) == (0, pytest.approx(wilson))
