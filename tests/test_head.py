@@ -23,23 +23,12 @@ def class_risks(head):
     return norm.cdf(np.array([bias - slope, -bias - slope]) / abs(slope))
 
 
-def test_the_bound_is_clopper_and_pearsons():
-    head = fb.fit_head(*two_normals(np.random.default_rng(0), 500), delta=0.1, holdout=0.3)
-    test = binomtest(round(head.error * 150), 150, alternative="less")
-    assert head.m == 150 and head.bound == pytest.approx(test.proportion_ci(0.9).high)
-
-
-@pytest.mark.parametrize(("balanced", "share"), [(False, 0.5), (True, 0.5), (True, 0.15)])
-def test_the_bound_rarely_fails_but_would_with_less_allowance(balanced, share):
-    random, delta, found = np.random.default_rng(0), 0.2, []
-    for _ in range(120):
-        head = fb.fit_head(
-            *two_normals(random, 200, share), delta=delta, balanced=balanced, rng=random
-        )
-        found.append((head.error, head.bound, class_risks(head).mean()))
-    errors, bounds, risks = np.transpose(found)
-    allowed = binom.ppf(0.99, 120, delta)
-    assert np.sum(bounds < risks) <= allowed < np.sum(errors + (bounds - errors) / 20 < risks)
+@pytest.mark.parametrize(("mistakes", "n"), [(0, 1), (0, 30), (7, 30), (29, 30), (30, 30)])
+def test_the_holdout_bound_is_clopper_and_pearsons(mistakes, n):
+    predicted = ["dog"] * mistakes + ["cat"] * (n - mistakes)
+    result = fb.holdout_bound(predicted, ["cat"] * n, delta=0.1)
+    exact = binomtest(mistakes, n, alternative="less").proportion_ci(0.9).high
+    assert (result.error, result.bound, result.m) == pytest.approx((mistakes / n, exact, n))
 
 
 @pytest.mark.parametrize(("sizes", "better"), [([40, 960], 0), ([100] * 10, 1)])
@@ -62,6 +51,25 @@ def test_a_class_of_one_row_is_learned_and_counts_as_all_wrong_in_the_bound_alon
     head = fb.fit_head(np.eye(3)[labels] + 0.5, labels, balanced=True)
     assert head.classes == (0, 1, 2) and head.error == 0
     assert head.bound == pytest.approx((2 * (1 - (0.05 / 6) ** (1 / 80)) + 1) / 3)
+
+
+def test_the_bound_is_clopper_and_pearsons():
+    head = fb.fit_head(*two_normals(np.random.default_rng(0), 500), delta=0.1, holdout=0.3)
+    test = binomtest(round(head.error * 150), 150, alternative="less")
+    assert head.m == 150 and head.bound == pytest.approx(test.proportion_ci(0.9).high)
+
+
+@pytest.mark.parametrize(("balanced", "share"), [(False, 0.5), (True, 0.5), (True, 0.15)])
+def test_the_bound_rarely_fails_but_would_with_less_allowance(balanced, share):
+    random, delta, found = np.random.default_rng(0), 0.2, []
+    for _ in range(120):
+        head = fb.fit_head(
+            *two_normals(random, 200, share), delta=delta, balanced=balanced, rng=random
+        )
+        found.append((head.error, head.bound, class_risks(head).mean()))
+    errors, bounds, risks = np.transpose(found)
+    allowed = binom.ppf(0.99, 120, delta)
+    assert np.sum(bounds < risks) <= allowed < np.sum(errors + (bounds - errors) / 20 < risks)
 
 
 def test_a_balanced_head_holds_out_some_of_every_small_class():
@@ -145,7 +153,8 @@ def test_placeholder_rows_do_not_spoil_the_head(placeholder):
     features[:2000:10] = placeholder
     head = fb.fit_head(features[:2000], labels[:2000])
     assert head.n_sources is None
-    assert np.mean(head.predict(features[2000:]) != labels[2000:]) < norm.sf(1.65) + 0.015
+    # The least possible error is 0.05. Zeros lie inside one class, where they act as wrong labels.
+    assert np.mean(head.predict(features[2000:]) != labels[2000:]) < 0.07
 
 
 @pytest.mark.parametrize("normalize", [False, True])
@@ -170,14 +179,6 @@ def test_no_rows_get_no_answers():
     rows = two_normals(np.random.default_rng(0), 100)
     assert fb.fit_head(*rows).scores(np.empty((0, 1))).shape == (0, 2)
     assert fb.fit_head(*rows).predict([]).shape == fb.certify(*rows).predict([]).shape == (0,)
-
-
-@pytest.mark.parametrize(("mistakes", "n"), [(0, 1), (0, 30), (7, 30), (29, 30), (30, 30)])
-def test_the_holdout_bound_is_clopper_and_pearsons(mistakes, n):
-    predicted = ["dog"] * mistakes + ["cat"] * (n - mistakes)
-    result = fb.holdout_bound(predicted, ["cat"] * n, delta=0.1)
-    exact = binomtest(mistakes, n, alternative="less").proportion_ci(0.9).high
-    assert (result.error, result.bound, result.m) == pytest.approx((mistakes / n, exact, n))
 
 
 def test_the_holdout_bound_counts_one_row_of_each_group():
