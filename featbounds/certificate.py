@@ -79,6 +79,9 @@ class Certificate(Result):
 
         Every call returns the same head, since the best of k draws would need δ/k. Its bound and
         the certificate's each fail with probability at most δ.
+
+        Returns:
+            A `Head`, whose `log_ratio` is what its bound pays for.
         """
         return self._drawn
 
@@ -88,6 +91,9 @@ class Certificate(Result):
         Calls continue one random stream, seeded by `certify`, so two calls may differ. Pass
         `rng` to repeat a call. The bound is about fresh draws: do not reuse a seed row by row.
         Named columns are matched by name.
+
+        Returns:
+            The labels as they were given, in an array of shape (n,).
         """
         random = self._random if rng is None else arguments.generator(rng)
         width = len(self._frame.centre)

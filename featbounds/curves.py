@@ -49,6 +49,9 @@ class LearningCurve(Result):
         For "nearest", every budget up to n - 1 is tried. For "linear", the curve is read as it is
         plotted, with straight lines against log m. Nothing is extrapolated. Ask for less than the
         error of guessing the largest class, which needs no features.
+
+        Returns:
+            A number of labels, or None.
         """
         target = arguments.probability("error", error) + 1e-12
         budgets, errors = np.arange(1, self.n_rows), self.error

@@ -346,7 +346,8 @@ def peak_megabytes(call: Callable[[], Any]) -> float:
 def benchmark_speed(folder: Path | None) -> None:
     """The time of each call on the shipped sets and on a large file, and `fit_head`'s memory."""
     heading("Call", "Rows", "Seconds")
-    for call in (fb.report, fb.fit_head):
+    calls: list[Callable[..., Any]] = [fb.report, fb.fit_head]
+    for call in calls:
         shipped = [timed(call, x, y)[1] for _, encoders, y in tasks() for x in encoders.values()]
         row(f"`{call.__name__}`", "a shipped set", float(np.mean(shipped)))
     with tempfile.TemporaryDirectory(dir=folder) as scratch:
@@ -358,13 +359,9 @@ def benchmark_speed(folder: Path | None) -> None:
         for start in range(0, n, 10_000):
             rows = slice(start, start + 10_000)
             stored[rows], labels[rows] = clusters(10_000, 256, 10, seed=start)
-        for call, size in [
-            (fb.report, 100_000),
-            (fb.report, n),
-            (fb.fit_head, 25_000),
-            (fb.fit_head, 100_000),
-        ]:
-            row(f"`{call.__name__}`", f"{size:,}", timed(call, stored[:size], labels[:size])[1])
+        for call, sizes in zip(calls, [(100_000, n), (25_000, 100_000)], strict=True):
+            for size in sizes:
+                row(f"`{call.__name__}`", f"{size:,}", timed(call, stored[:size], labels[:size])[1])
         heading("Call", "Rows", "Peak allocated over the input's size")
         for size in (10_000, 100_000):
             peak = peak_megabytes(partial(fb.fit_head, stored[:size], labels[:size]))

@@ -132,10 +132,10 @@ class Sample:
 
     def origin(
         self,
+        *,
         errors: bool = False,
         balanced: bool = False,
         lowest: float | None = None,
-        *,
         distances: bool = True,
     ) -> Origin:
         """The fields that every `Result` records.

@@ -9,6 +9,7 @@ near-copies whose columns all take few values.
 """
 
 import math
+from collections.abc import Callable
 
 import numpy as np
 from scipy.sparse import coo_array
@@ -85,16 +86,22 @@ def _components(n: int, links: Array) -> Array:
     return sources.astype(np.intp) if count > 1 else np.arange(n)
 
 
+def _by_class(labels: Array, rows: Array) -> list[Array]:
+    """These rows, a class at a time."""
+    rows = rows[np.argsort(labels[rows], kind="stable")]
+    return np.split(rows, 1 + np.flatnonzero(np.diff(labels[rows])))
+
+
 def _copies(features: Array, labels: Array, rows: Array, originals: Array) -> Array:
     """Link equal rows, unless the columns take so few values that chance explains them."""
     repeats = np.bincount(originals[rows])
     if repeats[repeats > 1].sum() < _LEAST_COPIED * len(rows):
         return _NO_LINKS
     found, expected = 0, 0.0
-    for label in np.unique(labels[rows]):
-        mates = pilot_of(rows[labels[rows] == label], _COPY_ROWS)
+    for whole_class in _by_class(labels, rows):
+        mates = pilot_of(whole_class, _COPY_ROWS)
         # By chance, two classmates are equal if each column happens to agree on its own.
-        chance = np.prod([_agreement(column) for column in features[mates].T])
+        chance = np.prod(_agreements(features[mates]))
         counts = np.bincount(originals[mates])
         found += counts @ (counts - 1) // 2
         expected += chance * math.comb(len(mates), 2)
@@ -103,10 +110,12 @@ def _copies(features: Array, labels: Array, rows: Array, originals: Array) -> Ar
     return np.column_stack([rows, originals[rows]])
 
 
-def _agreement(values: Array) -> float:
-    """The chance that two draws from these values are equal."""
-    counts = np.unique(values, return_counts=True)[1]
-    return float(counts @ counts / len(values) ** 2)
+def _agreements(features: Array) -> Array:
+    """For each column, the chance that two draws from its values are equal."""
+    ordered, places = np.sort(features, axis=0), np.arange(len(features))[:, None]
+    is_new = np.diff(ordered, axis=0, prepend=-np.inf) > 0
+    equal_before = places - np.maximum.accumulate(places * is_new, axis=0)
+    return np.mean(2 * equal_before + 1, axis=0) / len(features)
 
 
 def _near_copies(features: Array, labels: Array, rows: Array, scaling: Scaling) -> Array:
@@ -122,14 +131,12 @@ def _near_copies(features: Array, labels: Array, rows: Array, scaling: Scaling) 
         values /= scaling.spreads[columns]
         return Pairs(values)
 
-    probes, clumped = pilot_of(rows, _PROBES), 0
-    for label in np.unique(labels[probes]):
-        mates = rows[labels[rows] == label]
-        probed = np.isin(mates, probes)
-        clumped += _count_clumped(pairs_of(np.r_[mates[probed], mates[~probed]]), probed.sum())
+    classes, probes, clumped = _by_class(labels, rows), pilot_of(rows, _PROBES), 0
+    for mates in classes:
+        if (probed := np.isin(mates, probes)).any():
+            clumped += _count_clumped(pairs_of(np.r_[mates[probed], mates[~probed]]), probed.sum())
     if clumped < max(_LEAST_CLUMPED * len(probes), _FEWEST_CLUMPED):
         return _NO_LINKS
-    classes = (rows[labels[rows] == label] for label in np.unique(labels[rows]))
     return np.concatenate([mates[_mutual_clumps(pairs_of(mates))] for mates in classes])
 
 
@@ -149,7 +156,8 @@ def _mutual_clumps(pairs: Pairs) -> Array:
         row, rank = np.nonzero(inside)
         found.append(np.column_stack([strip.start + row, nearest[row, rank]]))
     links = np.concatenate(found)
-    return links[np.isin(links @ [n, 1], links @ [1, n])]
+    forwards, backwards = links @ [n, 1], links @ [1, n]  # one number for each ordered pair
+    return links[np.isin(forwards, backwards)]
 
 
 def _gaps(pairs: Pairs, strip: slice) -> tuple[Array, Array, Array]:
@@ -180,27 +188,12 @@ def _runs(features: Array, labels: Array, rows: Array, scaling: Scaling) -> Arra
     That shuffle changes nothing in the law of independent rows, even if they are sorted by label.
     """
     n, own = len(rows), labels[rows]
-    if n < _LEAST_RUN_ROWS:
-        return _NO_LINKS
-    by_class = np.argsort(own, kind="stable")
     columns = _unsorted_columns(features, labels, pilot_of(rows))
-    if not len(columns):
+    if n < _LEAST_RUN_ROWS or not len(columns):
         return _NO_LINKS
-    shuffled = np.empty(n, np.intp)
-    shuffled[by_class] = rows[np.lexsort([np.random.default_rng(0).random(n), own])]
-    centres = np.zeros((labels.max() + 1, features.shape[1]))
-    for label in np.unique(own):
-        centres[label] = np.median(features[pilot_of(rows[own == label])], axis=0)
-
-    def directions(some: Array) -> Array:
-        return unit_rows(((features[some] - centres[labels[some]]) / scaling.spreads)[:, columns])
-
-    def likeness(first: Array, second: Array) -> Array:
-        parts = blocks(len(first), len(columns))
-        return np.concatenate(
-            [np.vecdot(directions(first[p]), directions(second[p])) for p in parts]
-        )
-
+    likeness = _likeness(features, labels, rows, columns, scaling)
+    shuffled, draws = np.empty(n, np.intp), np.random.default_rng(0).random(n)
+    shuffled[np.argsort(own, kind="stable")] = rows[np.lexsort([draws, own])]
     probes = pilot_of(np.arange(n - 1), _PROBES)
     alike = np.quantile(likeness(shuffled[probes], shuffled[probes + 1]), 1 - _ALIKE)
     if np.mean(likeness(rows[probes], rows[probes + 1]) > alike) < _LEAST_ALIKE:
@@ -215,6 +208,27 @@ def _runs(features: Array, labels: Array, rows: Array, scaling: Scaling) -> Arra
     joined = ties > level
     joined[np.argsort(ties, kind="stable")[: _LEAST_RUNS - 1]] = False
     return np.column_stack([rows[:-1], rows[1:]])[joined]
+
+
+def _likeness(
+    features: Array, labels: Array, rows: Array, columns: Array, scaling: Scaling
+) -> Callable[[Array, Array], Array]:
+    """A function that gives the cosine of pairs of rows, each seen from the centre of its class."""
+    centres = np.zeros((labels.max() + 1, features.shape[1]))
+    for mates in _by_class(labels, rows):
+        centres[labels[mates[0]]] = np.median(features[pilot_of(mates)], axis=0)
+
+    def directions(some: Array) -> Array:
+        offsets = (features[some] - centres[labels[some]]) / scaling.spreads
+        return unit_rows(offsets[:, columns])
+
+    def likeness(first: Array, second: Array) -> Array:
+        cosines = np.empty(len(first))
+        for block in blocks(len(first), len(columns)):
+            cosines[block] = np.vecdot(directions(first[block]), directions(second[block]))
+        return cosines
+
+    return likeness
 
 
 def _unsorted_columns(features: Array, labels: Array, rows: Array) -> Array:

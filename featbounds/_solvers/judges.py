@@ -26,17 +26,17 @@ _TINY = 1e-300  # keeps a ratio of two supports defined
 _MOSTLY_LED = 2 / 3  # a class that leads on fewer of its own rows just overlaps another
 _FLOW_BOOST = 9  # so a row is suspect where the flow accounts for a third of its label
 
-_VERDICT = np.dtype(
-    [
-        ("own", float),  # the support for the row's label
-        ("best", float),  # and for the best other label,
-        ("rival", np.intp),  # which is this one
-        ("total", float),  # and for all labels
-        ("backed", bool),  # whether its neighbours back its label, or the label is new
-        ("leader", np.intp),  # the likeliest label, whatever the row's own is
-        ("lead", float),  # and its chance
-    ]
-)
+
+class _Verdicts(NamedTuple):
+    """What the judges say of each row."""
+
+    own: Array  # the support for its label
+    best: Array  # the support for the best other label
+    rival: Array  # that other label
+    total: Array  # the support for all labels
+    backed: Array  # whether its neighbours back its label, or the judges never saw that label
+    leader: Array  # the likeliest label, whatever the row's own is
+    lead: Array  # the chance of that label
 
 
 class Judgement(NamedTuple):
@@ -53,9 +53,9 @@ def judge(sample: Sample, rows: Array) -> Judgement:
     pilot = teachers[:PILOT_ROWS]
     trainer = Trainer.prepare(convert(sample.given.table, pilot, sample.normalize), labels[pilot])
     folds = _folds(sample, trainer.frame, np.union1d(rows, teachers))
-    verdicts, penalty = np.zeros(len(rows), _VERDICT), None
+    found, penalty = [], None
     for fold in range(_FOLDS):
-        seen, judged = teachers[folds[teachers] != fold], np.flatnonzero(folds[rows] == fold)
+        seen, judged = teachers[folds[teachers] != fold], rows[folds[rows] == fold]
         units = _units(sample, trainer.frame, seen)
         if penalty is None:
             fit = trainer.tune(units, labels[seen], _EFFORT)
@@ -64,8 +64,10 @@ def judge(sample: Sample, rows: Array) -> Judgement:
             fit = trainer.fit(units, labels[seen], penalty, _EFFORT)
         bench = _Bench.seat(fit, units, labels[seen])
         for block in progress(slices(len(judged), _BLOCK_ROWS), f"checking labels, {fold + 1}"):
-            at = rows[judged[block]]
-            verdicts[judged[block]] = bench.verdicts(_units(sample, trainer.frame, at), labels[at])
+            at = judged[block]
+            found.append(bench.verdicts(_units(sample, trainer.frame, at), labels[at]))
+    places = np.argsort(np.argsort(folds[rows], kind="stable"))  # undoes the order by fold
+    verdicts = _Verdicts(*(np.concatenate(parts)[places] for parts in zip(*found, strict=True)))
     return _judgement(verdicts, labels[rows], len(sample.classes))
 
 
@@ -113,7 +115,7 @@ class _Bench:
             ballots=codes[voting],
         )
 
-    def verdicts(self, units: Array, labels: Array) -> Array:
+    def verdicts(self, units: Array, labels: Array) -> _Verdicts:
         """Each judge gives a label its chance over its share. Support is the geometric mean."""
         counts = self._neighbours_by_class(units)
         neighbours = counts.sum(axis=1, keepdims=True)
@@ -125,18 +127,16 @@ class _Bench:
         # A rarer label must also overcome its rarity.
         support *= np.minimum(1, self.shares / np.maximum(own @ self.shares, _TINY)[:, None])
         others = np.where(own, 0, support)
-        found = np.empty(len(units), _VERDICT)
-        found["best"] = others.max(axis=1)
-        # A label that the judges never saw ties with its rival.
-        found["own"] = np.where(own.any(axis=1), np.sum(support * own, axis=1), found["best"])
-        found["rival"] = self.fit.classes[others.argmax(axis=1)]
-        found["total"] = support.sum(axis=1)
-        found["backed"] = np.any(own & (counts >= _AGREEING * neighbours), axis=1) | ~own.any(
-            axis=1
+        best, unseen = others.max(axis=1), ~own.any(axis=1)
+        return _Verdicts(
+            own=np.where(unseen, best, np.sum(support * own, axis=1)),  # an unseen label ties
+            best=best,
+            rival=self.fit.classes[others.argmax(axis=1)],
+            total=support.sum(axis=1),
+            backed=unseen | np.any(own & (counts >= _AGREEING * neighbours), axis=1),
+            leader=self.fit.classes[chances.argmax(axis=1)],
+            lead=chances.max(axis=1) / chances.sum(axis=1),
         )
-        found["leader"] = self.fit.classes[chances.argmax(axis=1)]
-        found["lead"] = chances.max(axis=1) / chances.sum(axis=1)
-        return found
 
     def _neighbours_by_class(self, units: Array) -> Array:
         """Each class's count among each row's nearest voters. Tied voters all count."""
@@ -155,29 +155,29 @@ def _turns(codes: Array) -> Array:
     return (np.argsort(by_class) - (np.cumsum(sizes) - sizes)[codes]) / sizes[codes]
 
 
-def _judgement(verdicts: Array, labels: Array, n_classes: int) -> Judgement:
+def _judgement(verdicts: _Verdicts, labels: Array, n_classes: int) -> Judgement:
     flows = _one_way_flows(verdicts, labels, n_classes)
-    best = verdicts["best"] * np.maximum(1, _FLOW_BOOST * flows[verdicts["rival"], labels])
-    scores = best / (best + verdicts["own"])
+    best = verdicts.best * np.maximum(1, _FLOW_BOOST * flows[verdicts.rival, labels])
+    scores = best / (best + verdicts.own)
     return Judgement(
-        scores=np.where(verdicts["backed"], np.minimum(scores, 0.5), scores),
-        votes=best / (verdicts["total"] - verdicts["best"] + best),
-        rivals=verdicts["rival"],
+        scores=np.where(verdicts.backed, np.minimum(scores, 0.5), scores),
+        votes=best / (verdicts.total - verdicts.best + best),
+        rivals=verdicts.rival,
     )
 
 
-def _one_way_flows(verdicts: Array, labels: Array, n_classes: int) -> Array:
+def _one_way_flows(verdicts: _Verdicts, labels: Array, n_classes: int) -> Array:
     """Entry (a, b): how many rows of class a bear the label b, for each that bears a.
 
     It is counted on the quarter of the rows led by a where a is surest, since overlap puts few
     other labels there. Two standard errors and the flow from b to a are taken off.
     """
-    flows, leaders = np.zeros((n_classes, n_classes)), verdicts["leader"]
+    flows, leaders = np.zeros((n_classes, n_classes)), verdicts.leader
     for a in np.unique(labels):
         if np.mean(leaders[labels == a] == a) < _MOSTLY_LED:
             continue
         led = np.flatnonzero(leaders == a)
-        surest = led[verdicts["lead"][led] >= np.quantile(verdicts["lead"][led], 0.75)]
+        surest = led[verdicts.lead[led] >= np.quantile(verdicts.lead[led], 0.75)]
         counts = np.bincount(labels[surest], minlength=n_classes)
         flows[a] = np.clip((counts - 2 * np.sqrt(counts)) / max(counts[a], 1), 0, 1)
     return np.maximum(flows - flows.T, 0)
