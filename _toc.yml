@@ -40,6 +40,7 @@ parts:
     numbered: 1
     chapters:
       - file: chapters/convexity
+      - file: chapters/vc-dimension
   - caption: Reference
     chapters:
       - file: chapters/teaching

@@ -1,113 +1,155 @@
-"""Each of the book's bounds on the error, applied to the max-margin classifier of one data set.
+"""The book's bounds on the error, for one untrained model and one sample, on equal terms.
 
-`signed` has shape (m, k). Its row i is y_i·x_i, and every row has length 1.
+Each bound has the starting weights free, since they are drawn without the sample. Each may stop
+training after any number of passes in `PASSES`, and shares δ among the choices that it makes.
 """
 
 import math
+from collections.abc import Iterator, Sequence
+from copy import deepcopy
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import ndtr
 
-from featbounds import compression, gap_bounds, pac_bayes, rademacher, uniform
-from featbounds._core import arguments
-from featbounds._core.types import Array
-from featbounds.lab.separable import hard_margin, support_bound
+from featbounds import gap_bounds, pac_bayes, rademacher
+from featbounds._core.types import Array, Seed
+from featbounds.lab.training import BATCH, RATE, Network, epochs
+from featbounds.losses import margins, ramp_loss
 
-__all__ = ["BITS", "LENGTHS", "Guarantee", "guarantees"]
+__all__ = [
+    "BITS",
+    "PASSES",
+    "SIGMAS",
+    "Guarantee",
+    "by_bits",
+    "by_noise",
+    "by_norms",
+    "guarantees",
+    "rounded",
+]
 
-# The choices that may be made on the data. Both lists are fixed in advance.
-LENGTHS = 2.0 ** np.arange(0, 8, 0.25)
-BITS = range(1, 9)
+# The choices that may be made on the data. The lists are fixed in advance.
+PASSES = (1, 2, 4, 8, 16, 32, 64)
+BITS = (1, 2, 3, 4)
+SIGMAS = (0.02, 0.04, 0.08, 0.16, 0.32, 0.64)
+
+_FLOAT_BITS = 64
+_TRAINING_SHARE = 0.7  # of the rows, when the others are held out
 
 
 class Guarantee(NamedTuple):
-    """A bound on the error of a linear classifier, whose weights may carry N(0, I) noise."""
+    """A bound on the error, and the model that it is about."""
 
     bound: float
-    weights: Array
-    noisy: bool = False
-
-    def error(self, signed: Array) -> float:
-        """The classifier's error on these rows, averaged exactly over its noise."""
-        margins = signed @ self.weights
-        return float(np.mean(ndtr(-margins) if self.noisy else margins <= 0))
+    model: Network
 
 
-def guarantees(signed: Array, *, delta: float = 0.05) -> dict[str, Guarantee]:
-    """Seven bounds by name. Each one, taken alone, holds with probability 1 - δ.
+def guarantees(
+    start: Network, inputs: Array, labels: Array, *, delta: float, rng: Seed
+) -> dict[str, Guarantee]:
+    """Five bounds by name, each the best over its choices. Each alone has confidence 1 - δ.
 
-    "VC dimension", "covering", "Rademacher" and "support vectors" are about the max-margin
-    classifier. "compression" is about its rounded weights, "PAC-Bayes" about its weights with
-    noise, and "hold-out" about the max-margin classifier of the first half of the rows. A bound
-    that picks from `LENGTHS` or `BITS` splits δ over the list, except PAC-Bayes, which holds for
-    every posterior at once. No bound is cut off at 1.
-
-    Example:
-        >>> found = guarantees(np.tile([[0.6, 0.8], [0.6, -0.8]], (500, 1)))
-        >>> print(f"{found['support vectors'].bound:.3f} {found['hold-out'].bound:.3f}")
-        0.023 0.006
+    The exception is "Rademacher", which `by_norms` flatters.
     """
-    delta = arguments.open_probability("delta", delta)
-    if np.ndim(signed) != 2 or len(signed) < 2:
-        raise ValueError(f"signed must be a matrix of at least 2 rows, got {np.shape(signed)}")
-    if not np.allclose(np.linalg.norm(signed, axis=1), 1):
-        raise ValueError("every row of signed must have length 1")
-    m, k = signed.shape
-    weights, multipliers = hard_margin(signed)
-    scorers = np.outer(LENGTHS, weights / np.linalg.norm(weights))
-    ramps, share = np.clip(1 - scorers @ signed.T, 0, 1).mean(axis=1), delta / len(LENGTHS)
-    covering = [_covering_gap(length, m, k, share) for length in LENGTHS]
-    complexities = [rademacher.classical_bound(lipschitz=W, max_norm=1, m=m) for W in LENGTHS]
-    margin = [gap_bounds.ramp_gap(complexity, m=m, delta=share) for complexity in complexities]
-    support = support_bound(int(np.count_nonzero(multipliers)), m=m, delta=delta)
+    random, rows = np.random.default_rng(rng), (inputs, labels)
+    stops = list(_train(start, inputs, labels, random))
+    n_weights = sum(matrix.size for matrix in start.weights)
+    scales = _FLOAT_BITS * len(start.weights)  # `rounded` stores one number for each layer
+
+    share = delta / len(stops) / len(BITS)
+    compressed = [
+        by_bits(rounded(model, start, bits), *rows, bits=bits * n_weights + scales, delta=share)
+        for model in stops
+        for bits in BITS
+    ]
+    share = delta / len(stops) / len(SIGMAS)
+    noisy = [
+        by_noise(model, start, *rows, sigma=sigma, delta=share, rng=random)
+        for model in stops
+        for sigma in SIGMAS
+    ]
     return {
-        "VC dimension": Guarantee(_vc_gap(m, k, delta), weights),
-        "covering": Guarantee(float(np.min(ramps + covering)), weights),
-        "compression": _least([_rounded(signed, weights, b, delta / len(BITS)) for b in BITS]),
-        "Rademacher": Guarantee(float(np.min(ramps + margin)), weights),
-        "support vectors": Guarantee(support, weights),
-        "PAC-Bayes": _least([_noisy(signed, scorer, delta) for scorer in scorers]),
-        "hold-out": _held_out(signed, delta),
+        "counting": by_bits(stops[-1], *rows, bits=_FLOAT_BITS * n_weights, delta=delta),
+        "Rademacher": _least([by_norms(model, *rows, delta=delta) for model in stops]),
+        "rounding": _least(compressed),
+        "PAC-Bayes": _least(noisy),
+        "hold-out": _held_out(start, *rows, delta=delta, rng=random),
     }
 
 
-def _least(candidates: list[Guarantee]) -> Guarantee:
-    return min(candidates, key=lambda candidate: candidate.bound)
+def by_bits(model: Network, inputs: Array, labels: Array, *, bits: int, delta: float) -> Guarantee:
+    """Chernoff's bound with δ/2^b, for a model that a code of b bits describes exactly."""
+    budget = (bits * math.log(2) - math.log(delta)) / len(labels)
+    return Guarantee(pac_bayes.kl_inverse(model.error(inputs, labels), budget), model)
 
 
-def _vc_gap(m: int, k: int, delta: float) -> float:
-    """Hyperplanes through the origin have VC dimension k, and at most 2^m labellings."""
-    log_labellings = k * math.log(math.e * m / k) if m > k else m * math.log(2)
-    return math.sqrt(2 * log_labellings / m) + uniform.validation_gap(n=m, delta=delta)
-
-
-def _covering_gap(length: float, m: int, k: int, delta: float) -> float:
-    """By volume, (1 + 2W/r)^k balls of radius r cover one of radius W. No data choose r."""
-    return min(
-        uniform.covering_gap(
-            log_size=k * math.log1p(2 * length / radius), radius=radius, rho=1, m=m, delta=delta
-        )
-        for radius in np.geomspace(1e-4, 1, 25)
+def by_norms(model: Network, inputs: Array, labels: Array, *, delta: float) -> Guarantee:
+    """The ramp loss plus the Rademacher bound, with the norms taken as if fixed in advance."""
+    first, *later = model.weights
+    m = len(labels)
+    complexity = rademacher.classical_bound(
+        lipschitz=np.linalg.norm(first, axis=1).max(),
+        max_norm=np.linalg.norm(inputs, axis=1).max(),
+        m=m,
     )
+    if later:
+        budgets = [np.abs(matrix).sum(axis=1).max() for matrix in later]
+        complexity = rademacher.network_bound(complexity, budgets=budgets, m=m)
+    n_scores = len(model.weights[-1])
+    gap = gap_bounds.ramp_gap(complexity, m=m, n_scores=n_scores, empirical=False, delta=delta)
+    return Guarantee(float(ramp_loss(margins(model(inputs), labels)).mean() + gap), model)
 
 
-def _rounded(signed: Array, weights: Array, bits: int, delta: float) -> Guarantee:
-    """Round to 2^bits evenly spaced levels. The scale changes no answer, so it is not stored."""
-    half = 2 ** (bits - 1)
-    levels = np.minimum(np.floor(half * weights / np.abs(weights).max()), half - 1) + 0.5
-    m, k = signed.shape
-    gap = compression.compression_gap(bits=bits * k, distance=0, rho=1, m=m, delta=delta)
-    return Guarantee(Guarantee(1, levels).error(signed) + gap, levels)
+def by_noise(
+    model: Network,
+    start: Network,
+    inputs: Array,
+    labels: Array,
+    *,
+    sigma: float,
+    delta: float,
+    rng: Seed,
+) -> Guarantee:
+    """PAC-Bayes for one draw from N(model, σ²I), with the prior N(start, σ²I)."""
+    normal = np.random.default_rng(rng).standard_normal
+    drawn = Network([matrix + sigma * normal(matrix.shape) for matrix in model.weights])
+    log_ratio = (_distance(drawn, start) ** 2 - _distance(drawn, model) ** 2) / (2 * sigma**2)
+    error = drawn.error(inputs, labels)
+    return Guarantee(pac_bayes.single_draw_bound(error, log_ratio, len(labels), delta), drawn)
 
 
-def _noisy(signed: Array, mean: Array, delta: float) -> Guarantee:
-    error, kl = Guarantee(1, mean, noisy=True).error(signed), pac_bayes.gaussian_kl(mean)
-    return Guarantee(pac_bayes.risk_bound(error, kl=kl, m=len(signed), delta=delta), mean, True)
+def rounded(model: Network, start: Network, bits: int) -> Network:
+    """The model with each weight's change rounded to one of 2^bits levels, evenly spaced."""
+    half, weights = 2 ** (bits - 1), []
+    for trained, untrained in zip(model.weights, start.weights, strict=True):
+        change = trained - untrained
+        spacing = np.abs(change).max() / half
+        levels = np.floor(change / spacing).clip(-half, half - 1) + 0.5
+        weights.append(untrained + spacing * levels)
+    return Network(weights)
 
 
-def _held_out(signed: Array, delta: float) -> Guarantee:
-    first, second = np.array_split(signed, 2)
-    weights = hard_margin(first).weights
-    error = Guarantee(1, weights).error(second)
-    return Guarantee(pac_bayes.sampling_bound(error, n=len(second), delta=delta), weights)
+def _train(start: Network, inputs: Array, labels: Array, rng: Seed) -> Iterator[Network]:
+    """A copy of the model after each number of passes in `PASSES`."""
+    model = deepcopy(start)
+    run = epochs(model, inputs, labels, rate=RATE, batch=BATCH, rng=rng)
+    return (deepcopy(model) for passes in islice(run, PASSES[-1]) if passes in PASSES)
+
+
+def _held_out(
+    start: Network, inputs: Array, labels: Array, *, delta: float, rng: Seed
+) -> Guarantee:
+    cut = round(_TRAINING_SHARE * len(labels))
+    *_, model = _train(start, inputs[:cut], labels[:cut], rng)
+    error = model.error(inputs[cut:], labels[cut:])
+    return Guarantee(pac_bayes.sampling_bound(error, n=len(labels) - cut, delta=delta), model)
+
+
+def _distance(one: Network, other: Network) -> float:
+    pairs = zip(one.weights, other.weights, strict=True)
+    return math.hypot(*(np.linalg.norm(a - b) for a, b in pairs))
+
+
+def _least(candidates: Sequence[Guarantee]) -> Guarantee:
+    return min(candidates, key=lambda candidate: candidate.bound)

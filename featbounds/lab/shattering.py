@@ -4,15 +4,13 @@ A class is given by its patterns: a table of zeros and ones, with a row for each
 column for each point.
 """
 
-from itertools import combinations
-
 import numpy as np
 from numpy.typing import ArrayLike
 
 from featbounds._core import arguments
 from featbounds._core.types import Array
 
-__all__ = ["interval_gap", "interval_patterns", "largest_classes", "vc_dimension"]
+__all__ = ["interval_gap", "interval_patterns", "largest_classes"]
 
 _MOST_POINTS = 4  # five points have 2³² classes
 
@@ -27,25 +25,6 @@ def interval_patterns(m: int) -> Array:
     points = np.arange(arguments.count("m", m))
     rows = [(a <= points) & (points < b) for a in range(m) for b in range(a, m + 1)]
     return np.unique(np.array(rows, int), axis=0)
-
-
-def vc_dimension(patterns: ArrayLike) -> int:
-    """The largest number of columns on which the rows show every pattern, by trying all sets.
-
-    Example:
-        >>> vc_dimension(interval_patterns(5))
-        2
-    """
-    table = np.asarray(patterns)
-    if table.ndim != 2 or not len(table) or not np.isin(table, (0, 1)).all():
-        raise ValueError("patterns must be a table of zeros and ones, with at least one row")
-    size = 0
-    while any(
-        len(np.unique(table[:, columns], axis=0)) == 2 ** (size + 1)
-        for columns in combinations(range(table.shape[1]), size + 1)
-    ):
-        size += 1
-    return size
 
 
 def largest_classes(m: int) -> list[int]:

@@ -9,7 +9,19 @@ from scipy.special import log_softmax
 
 from featbounds._core.types import Array, Seed
 
-__all__ = ["Adam", "Loss", "Network", "cross_entropy", "epochs", "until_fit"]
+__all__ = [
+    "BATCH",
+    "RATE",
+    "Adam",
+    "Loss",
+    "Network",
+    "cross_entropy",
+    "epochs",
+    "fit_rows",
+    "until_fit",
+]
+
+RATE, BATCH = 0.01, 250  # the step size and the rows in a step, when we train in the ordinary way
 
 Loss = Callable[[Array, Array], tuple[float, Array]]
 
@@ -111,10 +123,27 @@ def until_fit(
 ) -> Iterator[float]:
     """Train in place, yielding the training error after each epoch, until it is zero.
 
-    This is `epochs` at rate 0.01 with batches of 250. It gives up after `most` epochs.
+    This is `epochs` with `RATE` and `BATCH`. It gives up after `most` epochs.
     """
-    for _ in islice(epochs(network, inputs, labels, rate=0.01, batch=250, rng=rng), most):
+    for _ in islice(epochs(network, inputs, labels, rate=RATE, batch=BATCH, rng=rng), most):
         error = network.error(inputs, labels)
         yield error
         if error == 0:
             return
+
+
+def fit_rows(network: Network, adam: Adam, inputs: Array, labels: Array, most: int = 200) -> None:
+    """Take steps on all these rows at once until none is wrong, and `most` steps at the most.
+
+    `adam` holds the network's weights, and keeps its momentum from one call to the next.
+    """
+    for _ in range(most):
+        mistakes, gradients = network.gradients(inputs, labels, _mistakes)
+        if mistakes == 0:
+            return
+        adam.step(gradients)
+
+
+def _mistakes(scores: Array, labels: Array) -> tuple[float, Array]:
+    """The number of wrong answers, with the gradient of the cross-entropy."""
+    return float(np.sum(scores.argmax(axis=1) != labels)), cross_entropy(scores, labels)[1]

@@ -4,78 +4,75 @@ import numpy as np
 import pytest
 from scipy.stats import norm
 
-from featbounds.lab import explanations, separable
-from featbounds.lab.explanations import Guarantee, guarantees
-from featbounds.lab.monte_carlo import allowance, most_failures
+from featbounds import pac_bayes
+from featbounds.lab import explanations
+from featbounds.lab.explanations import by_bits, by_noise, by_norms, guarantees, rounded
+from featbounds.lab.training import Network
+
+ONES = np.ones((400, 1)), np.zeros(400, int)
 
 
-def arc(turns):
-    return np.c_[np.cos(turns), np.sin(turns)]
+def test_a_perfect_model_of_few_bits_spends_delta_over_its_codewords():
+    bound = by_bits(Network([np.array([[1.0], [0.0]])]), *ONES, bits=5, delta=0.1).bound
+    assert 2**5 * (1 - bound) ** 400 == pytest.approx(0.1)
 
 
-def test_each_bound_matches_its_formula_when_the_rows_are_all_alike():
-    m, delta, lengths = 400, 0.1, explanations.LENGTHS
-    found = {name: g.bound for name, g in guarantees(np.ones((m, 1)), delta=delta).items()}
+def test_the_norms_of_a_linear_model_and_of_a_network():
+    rows = np.tile([[0.0, 2.0], [0.0, 0.1]], (200, 1)), np.zeros(400, int)
+    first, confidence = np.array([[3.0, 4.0], [1.0, 0.0]]), math.sqrt(math.log(10) / 800)
+    score = 5 * 2 / 20  # the longest row of weights, times the longest input, over √m
+    linear = by_norms(Network([first]), *rows, delta=0.1)
+    assert linear.bound == pytest.approx(0.6 / 2 + 8 * score + confidence)
+    network = by_norms(Network([first, np.array([[2.0, -1.0], [0.0, 0.5]])]), *rows, delta=0.1)
+    assert network.bound == pytest.approx(0.2 / 2 + 8 * (2 * 3 * score) + confidence)
 
-    def root(nats):
-        return np.sqrt(nats / (2 * m))
 
-    radii = np.geomspace(1e-4, 1, 25)
-    budgets = (lengths**2 / 2 + math.log(2 * math.sqrt(m) / delta)) / m
-    assert found.pop("PAC-Bayes") >= np.min(np.maximum(norm.sf(lengths), -np.expm1(-budgets)))
-    assert found == pytest.approx(
-        {
-            "VC dimension": 2 * root(1 + math.log(m)) + root(math.log(10)),
-            "covering": np.min(root(np.log(1 + 2 / radii) + math.log(640)) + 2 * radii),
-            "compression": root(math.log(2) + math.log(160)),
-            "Rademacher": 2 / 20 + root(math.log(320)),
-            "support vectors": 1 - (delta / m**2) ** (1 / (m - 1)),
-            "hold-out": 1 - delta ** (1 / 200),
-        }
+def test_a_draw_has_the_noise_that_it_pays_for():
+    model, start = Network.random([1, 300, 2], rng=1), Network.random([1, 300, 2], rng=2)
+    model.weights[1][:] = [[1.0], [-1.0]]
+    bound, drawn = by_noise(
+        model, start, *(np.tile(a.T, 10).T for a in ONES), sigma=0.7, delta=0.1, rng=0
     )
+    w, mean, centre = (np.concatenate(net.weights, axis=None) for net in (drawn, model, start))
+    assert np.std(w - mean) == pytest.approx(0.7, rel=0.1)
+    log_ratio = np.sum(norm.logpdf(w, mean, 0.7) - norm.logpdf(w, centre, 0.7))
+    assert bound == pytest.approx(pac_bayes.single_draw_bound(0, log_ratio, 4000, 0.1))
+    assert bound < 0.9
 
 
-def test_the_pac_bayes_bound_spends_its_whole_budget():
-    signed = arc(np.linspace(-1, 1, 100))
-    noisy = guarantees(signed)["PAC-Bayes"]
-    q, p = noisy.error(signed), noisy.bound
-    kl = q * math.log(q / p) + (1 - q) * math.log((1 - q) / (1 - p))
-    assert 100 * kl == pytest.approx(noisy.weights @ noisy.weights / 2 + math.log(20 / 0.05))
+@pytest.mark.parametrize("bits", [1, 3])
+def test_rounding_uses_its_bits_and_moves_by_half_a_level_at_most(bits):
+    start, change = np.arange(101.0)[None], np.linspace(-2, 2, 101)[None]
+    (found,) = rounded(Network([start + change]), Network([start]), bits).weights
+    assert len(np.unique((found - start).round(9))) == 2**bits
+    assert np.abs(found - start - change).max() == pytest.approx(2 / 2**bits)
 
 
-def test_a_noisy_error_is_the_mean_over_drawn_weights():
-    signed, mean = arc(np.array([0.0, 1.0, 2.0])), np.array([1.0, 0.5])
-    drawn = mean + np.random.default_rng(0).standard_normal((20_000, 2))
-    errors = np.mean(drawn @ signed.T <= 0, axis=1)
-    assert abs(Guarantee(1, mean, noisy=True).error(signed) - errors.mean()) < allowance(errors)
+def test_each_bound_pays_for_its_choices(monkeypatch):
+    shares = []
+
+    def recorded(*arguments, delta, **keywords):
+        shares.append(delta)
+        return by_noise(*arguments, delta=delta, **keywords)
+
+    monkeypatch.setattr(explanations, "by_noise", recorded)
+    found = guarantees(Network([np.array([[1.0], [0.0]])]), *ONES, delta=0.1, rng=0)
+    lists = len(explanations.PASSES) * len(explanations.BITS)
+    assert sum(shares) == pytest.approx(0.1)
+    assert 2**128 * (1 - found["counting"].bound) ** 400 == pytest.approx(0.1)
+    assert lists * 2 ** (2 + 64) * (1 - found["rounding"].bound) ** 400 == pytest.approx(0.1)
+    assert (1 - found["hold-out"].bound) ** 120 == pytest.approx(0.1)
 
 
-def test_rounded_weights_fit_in_the_bits_that_are_paid_for():
-    rows = np.random.default_rng(0).standard_normal((30, 600))
-    rounded = guarantees(rows / np.linalg.norm(rows, axis=1, keepdims=True))["compression"]
-    assert set(rounded.weights) == {-0.5, 0.5}
-    assert rounded.bound >= math.sqrt(600 * math.log(2) / 60)
+def test_the_held_out_rows_take_no_part_in_training():
+    inputs, labels = np.eye(10), np.arange(10) % 2
+    start = Network.random([10, 2], rng=0)
+    (weights,) = guarantees(start, inputs, labels, delta=0.1, rng=0)["hold-out"].model.weights
+    assert (weights != start.weights[0]).any(axis=0).tolist() == [True] * 7 + [False] * 3
 
 
-def test_no_bound_fails_more_often_than_delta_allows():
-    random, failures = np.random.default_rng(0), 0
-    population = arc(np.linspace(-np.pi / 2, np.pi / 2, 2001)[1::2])
-    for _ in range(60):
-        found = guarantees(random.choice(population, 200)).values()
-        failures += np.array([g.error(population) > g.bound for g in found])
-    assert failures.max() <= most_failures(60, 0.05)
-
-
-def test_the_hold_out_classifier_never_sees_the_second_half():
-    signed = arc(np.array([0, 0.2, 1.4, -1.4]))
-    expected = separable.hard_margin(signed[:2]).weights
-    np.testing.assert_allclose(guarantees(signed)["hold-out"].weights, expected)
-
-
-@pytest.mark.parametrize(
-    ("signed", "message"),
-    [([[1.0]], "at least 2 rows"), ([[2.0], [1.0]], "length 1"), ([[1.0], [-1.0]], "hyperplane")],
-)
-def test_bad_rows_are_refused(signed, message):
-    with pytest.raises(ValueError, match=message):
-        guarantees(np.array(signed))
+def test_no_bound_beats_guessing_on_random_labels():
+    random = np.random.default_rng(0)
+    inputs, labels = random.standard_normal((60, 80)), random.integers(2, size=60)
+    found = guarantees(Network.random([80, 2], rng=1), inputs, labels, delta=0.01, rng=0)
+    assert min(guarantee.bound for guarantee in found.values()) > 0.5

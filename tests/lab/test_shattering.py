@@ -1,4 +1,4 @@
-from itertools import compress, product
+from itertools import combinations, compress, product
 
 import numpy as np
 import pytest
@@ -12,16 +12,20 @@ def test_intervals_give_the_patterns_with_one_run_of_ones(m):
     assert list(map(tuple, shattering.interval_patterns(m))) == runs
 
 
-def test_known_dimensions():
-    assert shattering.vc_dimension([[0, 1, 1]]) == 0
-    assert shattering.vc_dimension(np.tri(7, 6, -1)) == 1  # thresholds
-    assert shattering.vc_dimension(list(product((0, 1), repeat=3))) == 3
+def vc_dimension(patterns):
+    columns = range(len(patterns[0]))
+    return max(
+        size
+        for size in range(len(columns) + 1)
+        for chosen in combinations(columns, size)
+        if len({tuple(row[i] for i in chosen) for row in patterns}) == 2**size
+    )
 
 
 def test_largest_classes_match_a_search_one_class_at_a_time():
     patterns, most = list(product((0, 1), repeat=3)), [0] * 4
     for held in list(product((0, 1), repeat=8))[1:]:
-        dimension = shattering.vc_dimension(list(compress(patterns, held)))
+        dimension = vc_dimension(list(compress(patterns, held)))
         most[dimension] = max(most[dimension], sum(held))
     assert shattering.largest_classes(3) == most
 
@@ -33,7 +37,5 @@ def test_interval_gap_matches_trying_every_interval():
 
 
 def test_bad_input():
-    with pytest.raises(ValueError, match="zeros and ones"):
-        shattering.vc_dimension([[0, 2]])
     with pytest.raises(ValueError, match="at most 4"):
         shattering.largest_classes(5)

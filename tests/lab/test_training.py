@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from sklearn.metrics import log_loss
 
-from featbounds.lab.training import Adam, Network, cross_entropy, epochs, until_fit
+from featbounds.lab.training import Adam, Network, cross_entropy, epochs, fit_rows, until_fit
 
 
 def test_cross_entropy_matches_scikit_learn():
@@ -49,3 +49,12 @@ def test_a_gradient_equal_to_epsilon_takes_half_a_step():
     weight = np.zeros(1)
     Adam([weight], rate=0.1, epsilon=1e-5).step([np.array([1e-5])])
     assert weight[0] == pytest.approx(-0.05)
+
+
+def test_fit_rows_stops_at_the_first_perfect_fit_or_gives_up():
+    network, inputs = Network([np.array([[-0.35], [0.35]])]), np.ones((2, 1))
+    adam = Adam(network.weights, rate=0.1)
+    fit_rows(network, adam, inputs, np.array([0, 0]))
+    assert (adam.steps, network.error(inputs, np.array([0, 0]))) == (4, 0)
+    fit_rows(network, adam, inputs, np.array([0, 1]), most=3)
+    assert adam.steps == 7
