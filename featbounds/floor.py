@@ -188,10 +188,10 @@ def loss_floor(
     sample = read_sample(features, labels, normalize, max_rows, groups, rng, ROW_LIMIT)
     if scores == "one" and len(sample.classes) > 2:
         raise ValueError(f"scores='one' needs at most 2 classes, got {len(sample.classes)}")
-    return floor_of_sample(sample, lipschitz, beta, scores)
+    return _floor_of_sample(sample, lipschitz, beta, scores)
 
 
-def floor_of_sample(sample: Sample, lipschitz: float, beta: float, scores: Scores) -> Floor:
+def _floor_of_sample(sample: Sample, lipschitz: float, beta: float, scores: Scores) -> Floor:
     """`loss_floor`, for rows that are already checked."""
     n, labels = sample.n_rows, sample.labels
     one_score = scores == "one" or (scores == "auto" and len(sample.classes) <= 2)
