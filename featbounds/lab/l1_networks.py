@@ -6,10 +6,14 @@ from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
+from scipy.special import expit
 
 from featbounds._core.types import Array, Seed
 
-__all__ = ["RELU", "SIGMOID", "TANH", "Activation", "L1Networks", "fit_signs", "project_l1"]
+__all__ = ["RELU", "SIGMOID", "Activation", "L1Networks", "fit_signs", "project_l1"]
+
+# For fitting signs. The best network needs one unit in each layer, so a few narrow ones suffice.
+_STARTS, _WIDTH, _STEPS = 4, 4, 25
 
 
 class Activation(NamedTuple):
@@ -20,21 +24,16 @@ class Activation(NamedTuple):
         derivative: σ', given the value of σ.
         slope: The Lipschitz constant.
         at_zero: abs(σ(0)).
-        odd: Whether σ - σ(0) is an odd function.
     """
 
     apply: Callable[[Array], Array]
     derivative: Callable[[Array], Array]
     slope: float
     at_zero: float
-    odd: bool = False
 
 
-RELU = Activation(lambda t: np.maximum(t, 0), lambda out: out > 0, 1, 0)
-TANH = Activation(np.tanh, lambda out: 1 - out**2, 1, 0, odd=True)
-SIGMOID = Activation(
-    lambda t: (1 + np.tanh(t / 2)) / 2, lambda out: out * (1 - out), 1 / 4, 1 / 2, odd=True
-)
+RELU = Activation(lambda t: np.maximum(t, 0), lambda out: out > 0, slope=1, at_zero=0)
+SIGMOID = Activation(expit, lambda out: out * (1 - out), slope=1 / 4, at_zero=1 / 2)
 
 
 def project_l1(rows: Array, budget: float) -> Array:
@@ -122,19 +121,18 @@ def fit_signs(
     limits: Sequence[float],
     activation: Activation,
     *,
-    restarts: int = 4,
     rng: Seed = 0,
 ) -> Array:
     """For each row of `signs`, the largest mean of ξ_i·h(φ_i) that training reaches.
 
     Training may miss the supremum, so the mean estimates the sample's complexity from below.
     """
-    repeated = np.tile(signs, (restarts, 1))
+    repeated = np.tile(signs, (_STARTS, 1))
     networks = L1Networks.random(
-        features.shape[1], limits, activation, copies=len(repeated), width=4, rng=rng
+        features.shape[1], limits, activation, copies=len(repeated), width=_WIDTH, rng=rng
     )
-    networks.climb(features, lambda _: repeated, steps=25)
-    return (repeated * networks(features)).mean(axis=1).reshape(restarts, -1).max(axis=0)
+    networks.climb(features, lambda _: repeated, steps=_STEPS)
+    return (repeated * networks(features)).mean(axis=1).reshape(_STARTS, -1).max(axis=0)
 
 
 def _lengths(rows: Array) -> Array:
