@@ -62,3 +62,7 @@ def test_the_matching_floor_is_the_best_permutation(classes, seed):
     best = max(forced[range(5), partners].sum() for partners in permutations(range(5))) / 10
     package = loss_floor(points, labels, lipschitz=1.25, scores="per-class").matching
     assert matching_floor(distances, labels, slope=2.5) == pytest.approx(best) == package
+
+
+def test_enemies_far_apart_force_no_loss():
+    assert matching_floor(np.array([[0, 5], [5, 0]]), np.array([0, 1]), slope=1) == 0
