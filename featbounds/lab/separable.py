@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy.optimize import lsq_linear
-from scipy.special import expit, gammaln
+from scipy.special import expit
 
 from featbounds import datasets
-from featbounds._core import arguments
+from featbounds._core.inputs import unit_rows
 from featbounds._core.types import Array
 from featbounds.lab.descent import Gradient
 
@@ -21,7 +21,6 @@ __all__ = [
     "hard_margin",
     "linear_gradient",
     "signed_images",
-    "support_bound",
 ]
 
 # Minus the derivative of each loss: how hard an example with a given margin pulls.
@@ -67,24 +66,6 @@ def hard_margin(signed: Array) -> HardMargin:
     return HardMargin(multipliers @ signed, multipliers)
 
 
-def support_bound(support: int, *, m: int, delta: float = 0.05) -> float:
-    """The ε with C(m, s)·(1 - ε)^(m - s) = δ/m, where s is `support`; or 1 if s = m.
-
-    With probability 1 - δ it bounds the error of a classifier that is right on m independent
-    examples and can be rebuilt from s of them, as `hard_margin` can from its support vectors.
-
-    Example:
-        >>> round(support_bound(1, m=2, delta=0.2), 9)
-        0.95
-    """
-    s, m = arguments.count("support", support), arguments.count("m", m)
-    delta = arguments.open_probability("delta", delta)
-    if s > m:
-        raise ValueError(f"support must be at most m = {m}, got {s}")
-    log_subsets = gammaln(m + 1) - gammaln(s + 1) - gammaln(m - s + 1)
-    return float(-np.expm1((np.log(delta / m) - log_subsets) / (m - s))) if s < m else 1.0
-
-
 def signed_images(positive: str, negative: str, split: str = "train") -> Array:
     """The rows y·x for two classes of Fashion-MNIST, named as in `datasets.FASHION_CLASSES`.
 
@@ -100,7 +81,7 @@ def signed_images(positive: str, negative: str, split: str = "train") -> Array:
     images, classes = datasets.fashion_mnist(split)
     signs = (classes == names.index(positive)).astype(int) - (classes == names.index(negative))
     rows = np.c_[images[signs != 0], np.ones(np.count_nonzero(signs))]
-    return signs[signs != 0, None] * rows / np.linalg.norm(rows, axis=1, keepdims=True)
+    return signs[signs != 0, None] * unit_rows(rows)
 
 
 def linear_gradient(signed: Array, loss: str) -> Gradient:

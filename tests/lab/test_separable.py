@@ -1,4 +1,3 @@
-import math
 from itertools import combinations
 
 import numpy as np
@@ -71,18 +70,6 @@ def test_angle_is_accurate_from_tiny_to_straight():
     radians = np.array([1e-10, 1, 3, np.pi])
     weights = 7 * np.c_[np.cos(radians), np.sin(radians)]
     np.testing.assert_allclose(separable.angle(weights, np.array([2, 0])), np.degrees(radians))
-
-
-@pytest.mark.parametrize(("s", "m"), [(1, 2), (3, 50), (49, 60), (32, 12_000)])
-def test_the_support_bound_spends_delta_over_all_subsets(s, m):
-    bound = separable.support_bound(s, m=m, delta=0.1)
-    assert m * math.comb(m, s) * (1 - bound) ** (m - s) == pytest.approx(0.1)
-
-
-def test_the_support_bound_says_nothing_without_spare_rows():
-    assert separable.support_bound(5, m=5) == 1
-    with pytest.raises(ValueError, match="at most m = 5"):
-        separable.support_bound(6, m=5)
 
 
 def test_signed_images_carry_their_label_and_a_constant():
