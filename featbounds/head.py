@@ -334,12 +334,13 @@ def _limit(mistakes: Array, sizes: Array, delta: float) -> float:
 
     One rate gets Clopper and Pearson's limit. For several, two bounds share δ: the mean of their
     own limits, which suits a rare class, and Chernoff's as if each had as few rows as the rarest.
+    For one rate, Chernoff's is never the smaller.
     """
     k = len(sizes)
     each = delta if k == 1 else delta / (2 * k)
     limits = betaincinv(mistakes + 1, sizes - mistakes, 1 - each)
     exact = float(np.mean(np.where(mistakes < sizes, limits, 1)))
-    if k == 1 or not sizes.all():
+    if not sizes.all():
         return exact
     mean = float(np.mean(mistakes / sizes))
     return min(exact, pac_bayes.sampling_bound(mean, n=k * sizes.min(), delta=delta / 2))

@@ -24,7 +24,7 @@ def class_risks(head):
 
 
 @pytest.mark.parametrize(("mistakes", "n"), [(0, 1), (0, 30), (7, 30), (29, 30), (30, 30)])
-def test_the_holdout_bound_is_clopper_and_pearsons(mistakes, n):
+def test_one_rates_limit_is_clopper_and_pearsons(mistakes, n):
     predicted = ["dog"] * mistakes + ["cat"] * (n - mistakes)
     result = fb.holdout_bound(predicted, ["cat"] * n, delta=0.1)
     exact = binomtest(mistakes, n, alternative="less").proportion_ci(0.9).high
@@ -32,7 +32,7 @@ def test_the_holdout_bound_is_clopper_and_pearsons(mistakes, n):
 
 
 @pytest.mark.parametrize(("sizes", "better"), [([40, 960], 0), ([100] * 10, 1)])
-def test_a_balanced_bound_is_the_better_of_two_that_share_delta(sizes, better):
+def test_a_balanced_limit_is_the_better_of_two_that_share_delta(sizes, better):
     k, labels = len(sizes), np.repeat(np.arange(len(sizes)), sizes)
     predicted = np.where(np.random.default_rng(0).random(1000) < 0.3, (labels + 1) % k, labels)
     head = fb.holdout_bound(predicted, labels, balanced=True, delta=0.2)
@@ -46,7 +46,7 @@ def test_a_balanced_bound_is_the_better_of_two_that_share_delta(sizes, better):
     assert (head.error, head.bound) == pytest.approx((q, min(exact, chernoff)))
 
 
-def test_a_class_of_one_row_is_learned_and_counts_as_all_wrong_in_the_bound_alone():
+def test_a_class_of_one_row_is_learned_and_counts_as_all_wrong_in_the_limit_alone():
     labels = np.r_[np.arange(400) % 2, 2]
     head = fb.fit_head(np.eye(3)[labels] + 0.5, labels, balanced=True)
     assert head.classes == (0, 1, 2) and head.error == 0

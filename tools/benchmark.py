@@ -179,7 +179,7 @@ def true_error(head: fb.Head, noise: float) -> float:
     return float(norm.sf(margins / (np.hypot(1, noise) * np.linalg.norm(slope))).mean())
 
 
-def benchmark_sources(trials: int = 60) -> None:
+def benchmark_sources(trials: int = 40) -> None:
     """How often the bound at δ = 0.05 is below the exact error."""
     heading("Rows", "True groups", "Found sources", "No sources", "Sources found, of 150")
     for noise, shuffled in [
