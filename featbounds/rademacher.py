@@ -5,6 +5,7 @@ The complexity is E sup_h (1/m) Σ ξ_i h(φ_i), with no absolute value. Linear 
 """
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -237,6 +238,8 @@ def linear_complexity(
     lipschitz = arguments.positive("lipschitz", lipschitz)
     draws = arguments.count("draws", draws, least=2)
     random = arguments.generator(rng)
+    if isinstance(features, Iterator):  # it is read twice
+        features = list(features)
     one_class = np.zeros(len(read_table(features)[0]), int)
     sample = read_sample(features, one_class, normalize, max_rows, groups, random)
     m = sample.n_rows if m is None else arguments.count("m", m)

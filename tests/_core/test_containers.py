@@ -120,3 +120,7 @@ def test_a_single_row_is_matched_by_name():
 def test_no_rows_give_no_answers(rows):
     assert read_new(rows).shape == (0, 3)
     assert fb.loss_floor(FRAME, LABELS, lipschitz=1).scorer(rows).shape == (0,)
+
+
+def test_an_iterator_of_rows_is_a_table():
+    assert fb.rademacher.linear_complexity(FRAME.itertuples(), lipschitz=1).n_rows == 60
