@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import stats
 
-from featbounds import gap_bounds, rademacher
+from featbounds import rademacher
 from featbounds._core import arguments
 from featbounds._core.types import Array
 
@@ -95,5 +95,6 @@ def linear_ramp_gap(
     complexity = rademacher.second_moment_bound(
         lipschitz=lipschitz, second_moment=second_moment, m=m
     )
-    deviation = gap_bounds.ramp_gap(0, m=m, delta=delta, n_scores=1, empirical=False)
+    surprise = -math.log(arguments.open_probability("delta", delta))
+    deviation = math.sqrt(surprise / (2 * m))
     return poisson_factor(m) * arguments.positive("beta", beta) * complexity + deviation

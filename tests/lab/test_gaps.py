@@ -67,3 +67,8 @@ def test_the_bound_fails_rarely_on_a_coin():
 def test_a_list_too_long_to_hold_is_refused():
     with pytest.raises(ValueError, match="too many"):
         gaps.all_signs(40)
+
+
+def test_with_no_complexity_the_sharp_gap_is_where_mcdiarmids_tail_is_delta():
+    gap = gaps.linear_ramp_gap(lipschitz=1, second_moment=0, m=30, delta=0.2)
+    assert math.exp(-2 * 30 * gap**2) == pytest.approx(0.2)
