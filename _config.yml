@@ -49,6 +49,7 @@ sphinx:
     nb_render_markdown_format: myst
     nb_execution_raise_on_error: true
     nb_execution_show_tb: true
+    suppress_warnings: [myst.domains, mystnb.unknown_mime_type]  # a check also stores JSON
     nb_merge_streams: true
     nb_code_prompt_show: Show the code
     nb_code_prompt_hide: Hide the code

@@ -8,7 +8,10 @@ from markdown_it import MarkdownIt
 
 
 def read(site, name):
-    return nbformat.read(site / f"notebooks/{name}.ipynb", as_version=4)
+    """A page's notebook, whose file may start with the chapter's number."""
+    files = site.glob("notebooks/*.ipynb")
+    (path,) = (path for path in files if re.fullmatch(rf"(\d+-)?{name}", path.stem))
+    return nbformat.read(path, as_version=4)
 
 
 def text_of(notebook):

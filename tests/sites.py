@@ -22,7 +22,7 @@ ROOT = Path(__file__).resolve().parents[1]
 PATIENCE = 120_000  # milliseconds. A test waits for a state, so only one that fails waits so long.
 # The scripts answer a change some frames later, and a new formula may need a new font.
 SETTLED = """async () => {
-  await book.formulas.ready;
+  await window.book.formulas.ready;
   for (let k = 0; k < 4; k++) {
     await new Promise((next) => requestAnimationFrame(() => setTimeout(next)));
     await document.fonts.ready;
@@ -107,12 +107,29 @@ def address(serve, html):
     return serve(html)
 
 
+def missing_browser(name):
+    stop = pytest.fail if os.environ.get("REQUIRE_BROWSER") else pytest.skip
+    stop(f"{name} is not on the PATH")
+
+
+def faults(page, medium):
+    """What faults.js finds once every formula is set, and still finds some frames later."""
+    page.evaluate((ROOT / "tests/book/faults.js").read_text(encoding="utf-8"))
+    for _ in range(3):
+        page.evaluate(SETTLED)
+        page.evaluate("book.formulas.setAll()")
+        page.evaluate(SETTLED)
+        found = page.evaluate(f"faults.{medium}()")
+        if not any(found.values()):
+            break
+    return [f"{medium}, {kind}: {case}" for kind, cases in found.items() for case in cases]
+
+
 @pytest.fixture(scope="module")  # Playwright's event loop must end before nbval starts its own
 def browser():
     chromium = shutil.which("chromium") or shutil.which("chromium-browser")
     if chromium is None:
-        stop = pytest.fail if os.environ.get("REQUIRE_BROWSER") else pytest.skip
-        stop("Chromium is not on the PATH")
+        missing_browser("Chromium")
     expect.set_options(timeout=PATIENCE)
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=chromium)

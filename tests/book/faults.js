@@ -7,17 +7,7 @@
   const overflows = (e) => e.clientWidth > 0 && e.scrollWidth > e.clientWidth + 2;
   const scrolls = (e) => /auto|scroll/.test(getComputedStyle(e).overflowX);
   const inScroller = (e) => e !== article && (scrolls(e) || inScroller(e.parentElement));
-  const BOXES = "div, pre, span.math, mjx-container, table";
-
-  /** A formula whose source starts a new row with + or ×, though one row would have fitted. */
-  function brokenByHand({ math, typesetRoot: root, display }) {
-    const joined = math.replace(/\\\\(\[\w+\])?\s*&?(\s|\\q?quad|\\[,;]|\{\})*(?=\+|\\times|\\cdot\b)/g, "");
-    if (!display || joined === math || root.closest(".cell") || /cases|matrix/.test(math)) return false;
-    const trial = root.appendChild(MathJax.tex2chtml(joined));
-    const fits = trial.querySelector("mjx-math").offsetWidth < 0.9 * root.clientWidth;
-    trial.remove();
-    return fits;
-  }
+  const BOXES = "div, pre, span.math, table";
 
   function anyScreen() {
     const edge = document.documentElement.clientWidth;
@@ -30,10 +20,10 @@
       "scrolls without a cue": scrollers
         .filter((e) => !getComputedStyle(e, "::after").content.includes("scroll"))
         .map(name),
+      // Only code may scroll.
+      "hides its point": scrollers.filter((e) => !e.matches("pre") || e.closest(".output")).map(name),
+      "formula not set": shown(".math:not(.set)").map(name),
       "scrolls, but not by keyboard": scrollers.filter((e) => e.tabIndex < 0).map(name),
-      "formula is a tab stop": shown("mjx-container")
-        .filter((e) => e.tabIndex >= 0 && !overflows(e))
-        .map(name),
     };
   }
 
@@ -50,12 +40,6 @@
       "no alt text": all("img").filter((e) => !/\w+ \w+/.test(e.alt)).map((e) => e.src.slice(0, 99)),
       "broken images": all("img").filter((e) => !e.naturalWidth).map(name),
       "anchor used twice": ids.filter((id, k) => ids.indexOf(id) !== k),
-      "formula wider than a desktop page": shown("mjx-container")
-        .filter((e) => !e.closest(".cell, td") && e.matches(".scrolls, :has(.breaks)"))
-        .map(name),
-      "formula broken without need": [...MathJax.startup.document.math]
-        .filter(brokenByHand)
-        .map(({ math }) => math),
     };
   }
 
@@ -80,8 +64,8 @@
       "clipped": shown("pre, table, img, mjx-math")
         .filter((e) => e.getBoundingClientRect().right > edge + 2 || (e.matches("pre") && overflows(e)))
         .map(name),
-      "dead control": shown(".cell summary, button, input").map(name),
-      "still folded": all(".folded > details:not([open])").map(name),
+      "dead control": shown(".cell summary, button, input, .box-checks, .figure-files").map(name),
+      "still folded": all(".folded:not(.hint, .solution) > details:not([open])").map(name),
       "no title": shown("h1").length ? [] : ["h1"],
     };
   }

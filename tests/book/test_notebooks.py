@@ -5,6 +5,7 @@ import re
 import nbformat
 
 from tests.editions import code_of, page_of, read, rendered, text_of
+from tools.book.notebooks.cells import FOLDED
 
 MYST = re.compile(r"^[> ]*:::|```\{|\{[a-z:]+\}`|^\(\S+\)=|\$\$ \(eq-|\{\{ \w+ \}\}", re.MULTILINE)
 STARS = re.compile(r"\*\*")  # bold that did not take
@@ -25,7 +26,7 @@ def test_a_chapter_has_its_code_in_order_and_no_solution(html, chapter):
     assert len(cells) == len(expected)
     for cell, source in zip(cells, expected, strict=True):
         assert cell.source.endswith(source.source)
-        folded = {"hide-input", "hide-cell", "remove-cell"} & set(source.metadata.get("tags", []))
+        folded = FOLDED & set(source.metadata.get("tags", []))
         assert cell.metadata.get("jupyter", {}).get("source_hidden", False) == bool(folded)
 
 

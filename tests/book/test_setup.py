@@ -8,6 +8,7 @@ import tomllib
 from importlib import metadata
 
 import nbformat
+import yaml
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 from packaging.version import Version
@@ -85,3 +86,24 @@ def test_git_shows_a_notebooks_changes_as_text(root, tmp_path):
     write(2)
     added = re.findall(r"^\+(?!\+)(.*?)(?::.*)?$", run("git", "diff", "--no-color"), re.MULTILINE)
     assert added == ["SEED = 2", "#> the floor is 2", "#> plots line 1"]
+
+
+def test_make_refuses_a_python_that_has_no_wheels(root, tmp_path):
+    command = ["make", "lint", "PYTHON_VERSION=3.15", f"VENV={tmp_path / 'venv'}"]
+    done = subprocess.run(command, cwd=root, capture_output=True, text=True)
+    assert done.returncode and "wheels only for 3.11" in done.stdout
+    assert not (tmp_path / "venv").exists()
+
+
+def test_one_page_describes_every_target_that_help_lists(root):
+    command = ["make", "--no-print-directory", "help"]
+    listed = subprocess.run(command, cwd=root, capture_output=True, text=True).stdout
+    page = (root / "docs/make.md").read_text(encoding="utf-8")
+    described = re.findall(r"^\| `make ([\w-]+)", page, re.MULTILINE)
+    assert sorted(described) == sorted(re.findall(r"^[\w-]+", listed, re.MULTILINE))
+
+
+def test_the_citation_has_the_books_title_and_a_date(root):
+    citation = yaml.safe_load((root / "CITATION.cff").read_text(encoding="utf-8"))
+    assert citation["date-released"].year and "version" not in citation
+    assert citation["title"] == yaml.safe_load((root / "_config.yml").read_text())["title"]

@@ -1,13 +1,15 @@
-"""Every page of the built site in Chromium: on a desktop, on a phone, on paper and under axe."""
+"""Every page of the built site in Chromium: on a desktop, on a phone and under axe."""
 
 import os
+import re
 from pathlib import Path
 from urllib.parse import unquote, urljoin, urlsplit
 
 import pytest
 from axe_playwright_python.sync_playwright import Axe
-from bs4 import BeautifulSoup
 from playwright.sync_api import expect
+
+from tests.sites import faults
 
 HERE = Path(__file__).resolve().parent
 CHAPTERS = HERE.parents[1] / "chapters"
@@ -15,14 +17,7 @@ PAGES = sorted(path.stem for path in CHAPTERS.iterdir() if path.suffix in (".ipy
 # A page of each kind, since axe is slow.
 SAMPLE = ["intro", "loss-floor", "your-embeddings", "glossary", "api"]
 AXE_PAGES = PAGES if os.environ.get("AXE_EVERY_PAGE") else SAMPLE
-FAULTS = (HERE / "faults.js").read_text(encoding="utf-8")
 DESKTOP = {"width": 1400, "height": 900}
-PAPER = {"width": 665, "height": 980}  # A4 within its margins
-
-SETTLED = """async () => {
-  await document.fonts.ready;
-  for (let k = 0; k < 3; k++) await new Promise(requestAnimationFrame);
-}"""
 UNFOLD = "(boxes) => document.querySelectorAll(boxes).forEach((box) => box.open = true)"
 # axe takes time for each element. So put a letter for each inline formula, drop the glyphs of the
 # others, and keep one plain paragraph, and one token of each colour of code, in each kind of box.
@@ -39,16 +34,6 @@ THIN_OUT = """() => {
     seen.add(kind);
   }
 }"""
-
-
-def faults(page, medium):
-    """The faults that last. The page's scripts answer a change of layout some frames later."""
-    for _ in range(10):
-        page.evaluate(SETTLED)
-        found = page.evaluate(f"faults.{medium}()")
-        if not any(found.values()):
-            break
-    return [f"{medium}, {kind}: {case}" for kind, cases in found.items() for case in cases]
 
 
 def barriers(page, within):
@@ -89,25 +74,12 @@ def test_page_reads_well_everywhere(visit, name):
     page = visit(name)
     page.emulate_media(reduced_motion="reduce")
     work_the_sliders(page)
-    page.evaluate(FAULTS)
     page.evaluate(UNFOLD, "article details")
     found = faults(page, "phone")
     page.set_viewport_size(DESKTOP)
     found += faults(page, "desktop")
     if name in AXE_PAGES:
         found += barriers(page, "#main-content")
-    assert not found, "\n".join(found)
-
-
-@pytest.mark.parametrize("visit", ["desktop"], indirect=True)
-def test_page_prints_dark_and_whole_from_the_dark_theme(visit):
-    page = visit("your-embeddings")
-    page.evaluate(FAULTS)
-    page.evaluate(UNFOLD, "article .cell details")
-    page.evaluate("document.documentElement.dataset.theme = 'dark'")
-    page.set_viewport_size(PAPER)
-    page.emulate_media(media="print")
-    found = faults(page, "paper")
     assert not found, "\n".join(found)
 
 
@@ -125,24 +97,15 @@ def test_menus_and_search_have_no_barriers(visit):
 
 
 def test_internal_links_lead_somewhere(html):
-    def parse(name):
-        text = (html / f"chapters/{name}.html").read_text(encoding="utf-8")
-        return BeautifulSoup(text, "html.parser")
-
-    pages = {f"/chapters/{name}.html": parse(name) for name in PAGES}
-    anchors = {path: {tag["id"] for tag in soup.find_all(id=True)} for path, soup in pages.items()}
+    """The pages that show the package's source, and the problem sheets, count too."""
+    files = [*html.glob("chapters/*.html"), *html.glob("_modules/**/*.html")]
+    pages = {f"/{file.relative_to(html)}": file.read_text(encoding="utf-8") for file in files}
+    anchors = {path: set(re.findall(r' id="([^"]+)"', text)) for path, text in pages.items()}
     broken = []
-    for path, soup in pages.items():
-        for link in soup.find_all("a", href=True):
-            target = urlsplit(urljoin(path, link["href"]))
-            if target.scheme:
-                continue
-            file = html / target.path.lstrip("/")
-            if target.fragment and target.path not in anchors and file.exists():
-                other = BeautifulSoup(file.read_text(encoding="utf-8"), "html.parser")
-                anchors[target.path] = {tag["id"] for tag in other.find_all(id=True)}
-            if not file.exists() or (
-                target.fragment and unquote(target.fragment) not in anchors[target.path]
-            ):
-                broken.append((path, link["href"]))
+    for path, text in pages.items():
+        for link in set(re.findall(r'<a [^>]*href="([^"]*)"', text)):
+            target = urlsplit(urljoin(path, link))
+            lost = target.fragment and unquote(target.fragment) not in anchors.get(target.path, ())
+            if not target.scheme and (lost or not (html / target.path.lstrip("/")).exists()):
+                broken.append((path, link))
     assert broken == []

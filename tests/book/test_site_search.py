@@ -8,11 +8,12 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.editions import page_of
+from tests.sites import SETTLED
 
 on_a_desktop = pytest.mark.parametrize("visit", ["desktop"], indirect=True)
 
 FIRST_THREE = """(queries) => Promise.all(
-  queries.map(async (query) => (await bookSearch(query)).slice(0, 3).map((hit) => hit.url))
+  queries.map(async (query) => (await book.search(query)).slice(0, 3).map((hit) => hit.url))
 )"""
 
 
@@ -33,8 +34,12 @@ def vocabulary(root):
 
 
 def place_of(chapter, entry, otherwise):
-    at = entry.get("at")
-    return rf"/{chapter}\.html#(equation-)?{re.escape(at)}$" if at else rf"/{otherwise}\.html#"
+    at = re.escape(entry.get("at", ""))
+    return (
+        rf"/{chapter}\.html#((equation-)?{at}$|defined-)"
+        if at
+        else rf"/({otherwise}|{chapter})\.html#"
+    )
 
 
 @on_a_desktop
@@ -55,7 +60,7 @@ def test_every_term_and_symbol_is_found_where_it_is_defined(visit, vocabulary):
     wanted = {}  # a letter with several meanings has several right places
     for chapter, entries in vocabulary.items():
         for term in entries.get("term", []):
-            for form in [term["name"], *term.get("also", [])]:
+            for form in [term["name"], *term.get("also", []), *term.get("see", [])]:
                 wanted.setdefault(form, []).append(place_of(chapter, term, "glossary"))
         for symbol in entries.get("symbol", []):
             wanted.setdefault(symbol["said"], []).append(place_of(chapter, symbol, "notation"))
@@ -75,10 +80,20 @@ def test_queries_as_people_type_them(visit):
         "mcdiarmid inequality": "#thm-mcdiarmid$",
         "Holder": "#thm-holder$",
         "Rademacher": r"/rademacher\.html#",
-        "Figure 2.1": r"/setup\.html#fig-",
-        "exercise 2.1": r"/setup\.html#ex-",
-        "equation (1.1)": r"/concentration\.html#equation-",
-        "chapter 2": r"/setup\.html#",
+        "Figure 1.1": "#fig-",
+        "exercise 1.1": "#ex-",
+        "equation (1.1)": "#equation-",
+        "chapter 1": r"/concentration\.html#",
+        "hoefding": "#thm-hoeffding$",
+        "lipshitz": "lipschitz",
+        "generalisation": "generalization",
+        "nearest neighbor": "neighbour",
+        "ERM": "empirical-risk",
+        "SVM": "max-margin",
+        "iid": "i-i-d",
+        "KKT": "kkt",
+        "certificate": "pac-bayes",
+        "bayes error": "bayes-error",
         "learning_curve": r"/api\.html#featbounds\.learning_curve$",
     }
     assert missed(visit("references"), {query: [url] for query, url in wanted.items()}) == {}
@@ -91,8 +106,8 @@ def test_a_search_lands_on_the_box(visit):
     expect(page.locator(".live-hits a").first).to_contain_text("Theorem 3")
     page.keyboard.press("Enter")
     page.locator("#search-results a").first.click()
-    page.wait_for_url("**/high-loss.html#theorem-3")
-    page.evaluate("MathJax.startup.promise")
+    page.wait_for_url("**/*.html#theorem-3")
+    page.evaluate(SETTLED)
     expect(page.locator("#theorem-3 > .admonition-title")).to_be_in_viewport(ratio=1)
 
 
@@ -104,6 +119,8 @@ def test_excerpts_show_formulas_and_no_tex(visit, address):
         results = page.locator("#search-results")
         results.get_by_role("button", name="Show more").click()
         expect(results.locator("li").nth(20)).to_be_visible()
+        page.evaluate(SETTLED)
+        page.evaluate("book.formulas.setAll()")
         expect(results).not_to_contain_text(re.compile(r"[\\$]"))
         assert results.locator("mjx-container").count() > 0
         assert results.locator("mjx-merror").count() == 0
@@ -121,7 +138,7 @@ def test_odd_queries_get_an_answer(visit, address):
 @on_a_desktop
 def test_every_place_in_the_index_exists(visit, html):
     page = visit("references")
-    page.evaluate("bookSearch('risk')")
+    page.evaluate("book.search('risk')")
     index = page.evaluate("bookIndex")
     anchors = {
         name: set(re.findall(r' id="([^"]+)"', (html / url).read_text(encoding="utf-8")))
@@ -134,3 +151,10 @@ def test_every_place_in_the_index_exists(visit, html):
         if anchor not in anchors[record["page"]]
     ]
     assert lost == []
+
+
+@on_a_desktop
+def test_the_books_text_comes_before_python_names(visit):
+    queries = ["KKT", "certificate", "bayes error", "w*", "margins", "report"]
+    hits = visit("references").evaluate(FIRST_THREE, queries)
+    assert [first for first, *_ in hits if "#featbounds" in first] == []

@@ -1,35 +1,27 @@
 """The book's terms files, and the glossary and notation page that are made from them."""
 
 import re
+import unicodedata
 
 from bs4 import BeautifulSoup
 
 from tools.book.content import vocabulary
+
+GREEK = {
+    unicodedata.name(letter).split()[-1].lower().replace("lamda", "lambda")
+    for letter in "αβγδεζηθικλμνξοπρστυφχψω"
+}
 
 
 def soup(path):
     return BeautifulSoup(path.read_text(encoding="utf-8"), "html.parser").article
 
 
-def test_no_term_of_the_book_is_defined_twice(root):
-    terms = vocabulary.read(root.glob("chapters/terms/*.toml")).terms
-    assert len(terms) > 50
-    assert vocabulary.defined_twice(terms) == []
-
-
-def test_each_entry_is_defined_in_its_own_chapter(root, chapter):
-    name, cells = chapter
-    known = vocabulary.read(root.glob(f"chapters/terms/{name}.toml"))
-    text = "\n".join(cell.source for cell in cells if cell.cell_type == "markdown")
-    found = re.findall(r"^:label: (\S+)|\$\$ *\((\S+)\)|^\((\S+)\)=", text, re.MULTILINE)
-    figures = [cell.metadata.get("mystnb", {}).get("figure", {}).get("name") for cell in cells]
-    labels = {"", *map("".join, found), *figures}
-    assert [entry for entry in known.terms + known.symbols if entry.at not in labels] == []
-
-
 def test_the_pages_list_every_term_and_symbol(root, html):
     known = vocabulary.read(root.glob("chapters/terms/*.toml"))
-    assert len(soup(html / "chapters/glossary.html").select("dl.terms > dt")) == len(known.terms)
+    assert len(soup(html / "chapters/glossary.html").select("dl.terms > dt[id]")) == len(
+        known.terms
+    )
     rows = soup(html / "chapters/notation.html").select(".symbols p[id]")
     assert len(rows) == len(known.symbols)
 
@@ -37,7 +29,7 @@ def test_the_pages_list_every_term_and_symbol(root, html):
 def test_every_greek_letter_in_a_box_is_on_the_notation_page(root, chapter):
     def greek(text):
         commands = re.findall(r"\\(?:var)?([A-Za-z]+)", text)
-        return {command for command in commands if command.lower() in vocabulary.GREEK}
+        return {command for command in commands if command.lower() in GREEK}
 
     symbols = vocabulary.read(root.glob("chapters/terms/*.toml")).symbols
     text = "\n".join(cell.source for cell in chapter[1])

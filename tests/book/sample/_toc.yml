@@ -15,5 +15,6 @@ parts:
     chapters:
       - file: chapters/teaching
       - file: chapters/glossary
+      - file: chapters/notation
       - file: chapters/ledger
       - file: chapters/references

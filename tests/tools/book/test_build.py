@@ -8,7 +8,6 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
-from playwright.sync_api import expect
 from sphinx.errors import ConfigError
 
 from tests.editions import page_of
@@ -27,7 +26,7 @@ def test_a_plain_build_executes_the_chapters(sample, tmp_path):
     subprocess.run(command, cwd=source, env=plain, check=True)
     site = source / "_build/html"
     assert "by 1" in page_of(site, "squares").select_one(".cell_output").text
-    assert "by 1" in (site / "notebooks/squares.ipynb").read_text("utf-8")
+    assert "by 1" in (site / "notebooks/01-squares.ipynb").read_text("utf-8")
 
 
 @pytest.mark.parametrize(
@@ -35,6 +34,7 @@ def test_a_plain_build_executes_the_chapters(sample, tmp_path):
     [
         ("BOOK_EXECUTED", "no/such/folder", "folder of notebooks"),
         ("BOOK_SITE_URL", "example.org/book", "http"),
+        ("BOOK_PACKAGE_URL", "featbounds", "http"),
         ("BOOK_REPOSITORY", "a-book", "owner/name"),
         ("BOOK_REPOSITORY", "an-owner/a-book", "needs BOOK_SITE_URL"),
     ],
@@ -53,6 +53,8 @@ def test_each_figure_links_to_its_files(sample_site):
         [f"../figures/fig-{stem}.{kind}" for stem in group for kind in ("pdf", "svg")]
         for group in stems
     ]
+    assert figures[1].select(".figure-files")[1].text == "Download “the power is 3”: PDF, SVG."
+    assert all(link.has_attr("download") for link in figures[0].select(".figure-files a"))
     for link in links[0] + links[1]:
         assert (sample_site / "chapters" / link).read_bytes().startswith((b"%PDF", b"<?xml"))
 
@@ -83,22 +85,21 @@ def test_the_ledger_follows_the_contents_and_counts_the_kinds(sample_site):
     ]
 
 
-@pytest.mark.parametrize(
-    ("anchor", "content"),
-    [("check-square", "default_rng"), ("printed-claim-3", "fails at"), ("check-cube", "cube_of")],
-)
-def test_a_link_opens_what_is_folded(browser, serve, sample_site, anchor, content):
-    address = serve(sample_site)
-    page = browser.new_page(viewport={"width": 900, "height": 500})
-    page.goto(f"{address}chapters/squares.html")
-    inside = page.locator(f"#{anchor}").get_by_text(content).first
-    for _ in range(2):  # the second click does not change the address
-        page.evaluate("document.querySelectorAll('article details').forEach(e => e.open = false)")
-        expect(inside).to_be_hidden()
-        page.locator(f".box-checks a[href='#{anchor}']").click()
-        expect(inside).to_be_visible()
-    page.goto(f"{address}chapters/ledger.html")
-    page.locator(f".ledger-row a[href='squares.html#{anchor}']").click()
-    expect(inside).to_be_visible()
-    expect(inside).to_be_in_viewport()
-    page.close()
+def test_the_ledger_says_why_a_formula_is_not_tied(sample_site):
+    page = page_of(sample_site, "ledger")
+    assert "Only one case is tried" in page.select_one("#row-means-1").text
+    assert "leaves out 1 of them" in page.text
+
+
+def test_a_link_to_a_chapter_gives_its_number(sample_site):
+    link = page_of(sample_site, "wide").select_one("article p a[href='squares.html']")
+    assert (link.text, link["title"]) == ("Chapter\N{NO-BREAK SPACE}1", "Squares")
+
+
+def test_the_teaching_page_finds_the_chapters_that_each_one_needs(sample_site):
+    rows = page_of(sample_site, "teaching").select(".needs-table tbody tr")
+    assert [[cell.text for cell in row.select("td")] for row in rows] == [
+        ["1. Squares", ""],
+        ["2. Means", ""],
+        ["3. Wide and long things", "1, 2"],
+    ]

@@ -9,6 +9,7 @@ from tools.book.content import (
     glossary,
     lab_page,
     ledger,
+    prerequisites,
     problem_sets,
     references,
     term_links,
@@ -22,6 +23,7 @@ def setup(app: Sphinx) -> None:
     term_links.setup(app)
     chapter_links.setup(app)
     problem_sets.setup(app)
+    prerequisites.setup(app)
     references.setup(app)
     docstrings.setup(app)
     lab_page.setup(app)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from copy import deepcopy
 from dataclasses import dataclass
 
 from bs4 import BeautifulSoup, Tag
@@ -45,8 +46,9 @@ def find(tree: nodes.Element) -> list[Box]:
     ]
 
 
-def exists(env: BuildEnvironment, label: str) -> bool:
-    return label in getattr(env, "proof_list", {})
+def home(env: BuildEnvironment, label: str) -> str | None:
+    """The page of the box with this label, if there is one."""
+    return getattr(env, "proof_list", {}).get(label, {}).get("docname")
 
 
 def open_proofs(tree: nodes.Element) -> list[tuple[nodes.Element, list[nodes.Node]]]:
@@ -104,8 +106,15 @@ def name_claims(app: Sphinx, doctree: nodes.document) -> None:
             node["realtype"] = app.env.proof_list[node["label"]]["realtype"] = "claim"
 
 
+def restore_numbers(app: Sphinx, env: BuildEnvironment) -> list[str]:
+    """Sphinx would take our numbers for a change to its own, and write those pages again."""
+    env.toc_fignumbers = getattr(env, "book_automatic_numbers", env.toc_fignumbers)
+    return []
+
+
 def number_boxes(app: Sphinx, env: BuildEnvironment) -> list[str]:
     """Give the report's results their own numbers, and count the rest on without gaps."""
+    env.book_automatic_numbers = deepcopy(env.toc_fignumbers)
     for kinds in env.toc_fignumbers.values():
         for kind in ("theorem", "lemma", "definition"):
             numbers, counted = kinds.get(kind, {}), 0
@@ -122,4 +131,5 @@ def setup(app: Sphinx) -> None:
     app.setup_extension("sphinx_proof")
     ElementDirective.option_spec["enumerator"] = str  # a box's number in JupyterLab
     app.connect("doctree-read", name_claims)
+    app.connect("env-get-updated", restore_numbers, priority=100)
     app.connect("env-get-updated", number_boxes, priority=900)

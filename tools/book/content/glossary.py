@@ -92,7 +92,7 @@ class LinkDefinitions(SphinxPostTransform):
         name = f"Chapter\N{NO-BREAK SPACE}{number}" if number else self.env.titles[chapter].astext()
         if sentence in self.env.get_domain("std").anonlabels:
             return [layout.xref(page, "std:ref", sentence, name)]
-        if boxes.exists(self.env, at):
+        if boxes.home(self.env, at):
             return [layout.xref(page, boxes.ROLE, at)]
         if at in self.env.get_domain("math").equations:
             return [nodes.Text("Equation "), layout.xref(page, "math:eq", at)]

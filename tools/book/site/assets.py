@@ -10,7 +10,7 @@ from sphinx.config import Config
 HERE = Path(__file__).parent
 STYLES = ("book.css", "boxes.css", "lookup.css", "print.css")
 SCRIPTS = ("place.js", "reading.js", "formulas.js", "search.js", "ledger.js")
-UNUSED = re.compile("thebe|toggle|design-tabs", re.IGNORECASE)
+UNUSED = re.compile("thebe|toggle|design-tabs|sphinx_highlight", re.IGNORECASE)
 AFTER_THE_THEME = 800  # Sphinx's priority for a project's own styles
 
 
@@ -21,7 +21,7 @@ def configure(app: Sphinx, config: Config) -> None:
 
 
 def drop_unused(app: Sphinx, page: str, template: str, context: dict[str, Any], tree: Any) -> None:
-    """Jupyter Book adds these whether or not they are used. Thebe also points at a CDN."""
+    """Thebe also points at a CDN, and Sphinx's highlighter wipes the state that place.js keeps."""
     context["script_files"] = [
         script
         for script in context.get("script_files", [])

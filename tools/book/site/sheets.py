@@ -8,7 +8,7 @@ from urllib.parse import urljoin
 from bs4 import BeautifulSoup, Tag
 from sphinx.application import Sphinx
 
-TEACHING = "chapters/teaching"
+from tools.book.content.prerequisites import TEACHING
 
 
 def exercise(folder: Path, address: str) -> Tag:

@@ -92,9 +92,9 @@ def test_only_the_first_use_in_open_prose_is_linked(small_book):
     ]
     places = soup(out / "chapters/glossary.html").select(".defined-at a:first-of-type")
     assert [link["href"] for link in places] == [
-        "one.html#equation-eq-lead",
-        "one.html#def-loss",
-        "one.html#heading",
+        "one.html#defined-margin",
+        "one.html#defined-margin-loss",
+        "one.html#defined-markov-s-inequality",
     ]
 
 
@@ -109,6 +109,8 @@ def test_terms_reach_the_index_of_the_pdf(small_book):
     tex = next(out.glob("*.tex")).read_text(encoding="utf-8")
     assert warnings == ""
     entries = re.findall(r"\\index\{(.*?)@", tex.replace(r"\textquotesingle{}", "'"))
+    assert "|see" in tex and "ramp" in entries
+    entries.remove("ramp")
     assert sorted(entries) == ["Markov's inequality", "margin", "margin loss"]
 
 
@@ -125,18 +127,7 @@ def test_a_malformed_terms_file_is_named(tmp_path, text):
         vocabulary.read([tmp_path / "one.toml"])
 
 
-@pytest.mark.parametrize(
-    ("tex", "places"),
-    [
-        (r"\hat{\mathfrak R}_S", [("Latin", "r")]),
-        (r"\ell_\beta", [("Latin", "l")]),
-        (r"\operatorname{clip}(t)", [("Latin", "clip")]),
-        (r"\bar\gamma", [("Greek", 2)]),
-        (r"\varepsilon", [("Greek", 4)]),
-        (r"\Lambda", [("Greek", 10)]),
-        (r"\mathbf 1[\cdot]", [("", r"1[\cdot]")]),
-        (r"G,\ g_{i,j}(x, y),\ \nu", [("Latin", "g"), ("Greek", 12)]),
-    ],
-)
-def test_a_symbol_is_filed_under_its_letter(tex, places):
-    assert vocabulary.Symbol("one", tex, "sign", "").places == places
+def test_a_term_is_also_filed_under_synonyms_that_start_differently():
+    also = ["alignments", "alignment", "locally aligned"]
+    term = vocabulary.Term("one", "local alignment", "", also=also, see=["LA"])
+    assert term.synonyms == ["LA", "alignment"]

@@ -25,7 +25,7 @@ def test_numbers_are_the_sites(source):
     for number in ("Claim 3 (A square", "Theorem 2.1 (Two", "Exercise 1.1. Cubes", r"\tag{2.1}"):
         assert number in source
     assert re.findall(r"\\thefigure\}\{(.*?)\}", source) == ["1.1", "1.2"]
-    assert re.findall(r"\\booknumbered\{(\d)\}", source) == ["1", "2"]
+    assert re.findall(r"\\booknumbered\{(\d)\}", source) == ["1", "2", "3"]
 
 
 def test_figures_are_vectors_and_a_slider_is_three_frames(folder, source):
@@ -41,7 +41,10 @@ def test_solutions_are_at_the_back_and_folded_code_is_left_out(source):
         "Welcome",
         "Squares",
         "Means",
+        "Wide and long things",
+        "Teaching",
         "Glossary",
+        "Notation",
         "The ledger",
         "Solutions",
         "References",
@@ -51,7 +54,16 @@ def test_solutions_are_at_the_back_and_folded_code_is_left_out(source):
 
 
 def test_the_index_has_a_term_under_one_spelling(source):
-    assert set(re.findall(r"\\index\{(.*?)@", source)) == {"non-negative"}
+    assert set(re.findall(r"\\index\{(.*?)@", source)) == {
+        "non-negative",
+        "ghost sample",
+        "virtual sample",
+    }
+
+
+def test_a_long_table_among_figures_stays_in_one_piece(source):
+    squares = source[source.index(r"\chapter{Squares}") : source.index(r"\chapter{Means}")]
+    assert "seventh" in squares and "longtable" not in squares
 
 
 def test_every_link_has_its_label(source):
@@ -89,5 +101,7 @@ def test_without_tex_the_packages_are_named_and_the_workflow_installs_them(root,
     bare = {**os.environ, "PATH": str(tmp_path)}
     done = subprocess.run(command, env=bare, capture_output=True, text=True)
     assert done.returncode and typeset.PACKAGES in done.stderr
-    workflow = (root / ".github/workflows/book.yml").read_text().split()
-    assert set(typeset.PACKAGES.split()) <= set(workflow)
+    for script in (".github/workflows/book.yml", ".ci/run"):
+        assert set(typeset.PACKAGES.split()) <= set(
+            re.findall(r"[\w-]+", (root / script).read_text())
+        )

@@ -7,6 +7,7 @@
   const SHORT = 32; // characters of TeX: an inline formula no longer than this is never broken
   const SMALLEST = 0.7; // what cannot be broken shrinks to this share of its size, and then scrolls
   const INDENT = 1; // ems, before a line that continues another
+  const RELATIONS = "=<>≤≥≈⟹⟺→";
   const X_HEIGHT = 0.442; // of MathJax's font, in ems
 
   const sources = new WeakMap();
@@ -16,7 +17,6 @@
 
   /** Where a line may break: best at a relation, then at + or −, and never inside a norm. */
   function guideBreaks({ math, data }) {
-    data.root.attributes.setList({ indentshiftfirst: "0", indentshift: `${INDENT}em` });
     data.root.walkTree((row) => {
       if (!row.isKind("mrow") && !row.isKind("inferredMrow")) return;
       let [brackets, inNorm, opened] = [0, false, 0]; // `opened` is the depth of the last bar
@@ -24,10 +24,11 @@
         const sign = part.coreMO();
         const is = (signs) => sign.getText().length === 1 && signs.includes(sign.getText());
         let rule = "badbreak";
-        if (inNorm) rule = "nobreak";
-        else if (brackets <= 0 && is("=<>≤≥≈")) rule = "goodbreak";
+        if (inNorm || !is(`${RELATIONS}+−⋅×,`)) rule = "nobreak";
+        else if (brackets <= 0 && is(RELATIONS)) rule = "goodbreak";
         else if (brackets <= 0 && is("+−")) rule = "auto";
         if (math.display || inNorm) sign.attributes.set("linebreak", rule);
+        if (math.display) sign.attributes.set("indentshift", `${INDENT}em`);
 
         brackets += is("([{⟨") - is(")]}⟩");
         if (is("‖∥")) [inNorm, opened] = [!inNorm, brackets];

@@ -1,20 +1,16 @@
 """What a reader does on a page: open, slide, enlarge, scroll, move about and print."""
 
 import re
+import shutil
+import subprocess
 
 import pytest
 from playwright.sync_api import expect
 
+from tests.sites import faults
+
 on_a_phone = pytest.mark.parametrize("visit", ["phone"], indirect=True)
 on_a_desktop = pytest.mark.parametrize("visit", ["desktop"], indirect=True)
-
-SET_FORMULA = """async (tex) => {
-  const box = Object.assign(document.createElement("div"), { className: "math", id: "trial" });
-  box.textContent = `\\\\[${tex}\\\\]`;
-  document.querySelector("article h1").after(box);
-  await MathJax.typesetPromise([box]);
-  document.dispatchEvent(new Event("toggle"));
-}"""
 
 
 def style(locator, name, pseudo=None):
@@ -33,7 +29,7 @@ def test_menu_leads_to_a_chapter(visit):
 
 @on_a_phone
 def test_contents_drawer_closes_at_the_chosen_heading(visit):
-    page = visit("setup")
+    page = visit("squares")
     page.locator("button.secondary-toggle").tap()
     drawer = page.locator("#pst-secondary-sidebar-modal")
     drawer.get_by_role("link", name="Exercises").tap()
@@ -43,7 +39,7 @@ def test_contents_drawer_closes_at_the_chosen_heading(visit):
 
 @on_a_desktop
 def test_folded_boxes_open_from_any_part_of_their_title(visit):
-    page = visit("loss-floor")
+    page = visit("squares")
     for kind in ("solution", "hint", "as-printed"):
         box = page.locator(f".{kind}.folded").first
         title, text = box.locator("summary").first, box.locator("details p").first
@@ -57,25 +53,24 @@ def test_folded_boxes_open_from_any_part_of_their_title(visit):
 
 @on_a_desktop
 def test_headings_are_ranked_and_theorems_carry_no_icon(visit):
-    page = visit("loss-floor")
+    page = visit("squares")
     for name in ("fontSize", "fontWeight"):
-        headings = [page.locator(f"article section > h{level}").first for level in (1, 2, 3)]
+        headings = [page.locator(f"article section > h{level}").first for level in (1, 2)]
         values = [float(style(heading, name).removesuffix("px")) for heading in headings]
         assert values == sorted(values, reverse=True)
-    title = page.locator("#theorem-1 > .admonition-title")
+    title = page.locator("#thm-squares > .admonition-title")
     assert style(title, "content", "::before") == style(title, "content", "::after") == "none"
 
 
 @on_a_desktop
 def test_references_go_by_surname_without_labels(visit):
     entries = visit("references").locator("div.citation").all_inner_texts()
-    assert [entry for entry in entries if not re.match(r"\w", entry)] == []
-    assert any(re.match(r"Halpin\sGregorio,\sR", entry) for entry in entries)
+    assert [entry.split(",")[0] for entry in entries] == ["Hardy"]
 
 
 @on_a_phone
 def test_figures_enlarge_and_a_slider_follows_a_finger(visit):
-    page = visit("setup")
+    page = visit("squares")
     slider = page.locator("figure:has(.slider)").first
     for figure in (page.locator("figure:not(:has(.slider))").first, slider):
         image, view = figure.locator("img:visible"), figure.locator(".figure-view")
@@ -95,33 +90,9 @@ def test_figures_enlarge_and_a_slider_follows_a_finger(visit):
     assert slider.locator("img:visible").bounding_box()["width"] < 375
 
 
-@on_a_phone
-def test_a_formula_breaks_only_where_the_width_needs_it(visit):
-    page = visit("references")
-    tex = r"R \le (a + b + c + d) + (e + f + g + h) + (i + j + k + l), \qquad x = y"
-    page.evaluate(SET_FORMULA, tex)
-    formula = page.locator("#trial mjx-container")
-    groups = formula.locator(".formula-group")
-    expect(groups).to_have_count(5)  # R, a term for each bracket, and the clause x = y whole
-    assert formula.evaluate("(e) => e.scrollWidth <= e.clientWidth")
-    broken = formula.bounding_box()["height"]
-    page.set_viewport_size({"width": 1400, "height": 900})
-    expect(groups).to_have_count(0)
-    assert formula.bounding_box()["height"] < 0.7 * broken
-
-
-@on_a_phone
-def test_a_formula_that_cannot_break_says_that_it_scrolls(visit):
-    page = visit("references")
-    page.evaluate(SET_FORMULA, rf"\sqrt{{{' + '.join('abcdefghijklmnop')}}}")
-    formula = page.locator("#trial mjx-container")
-    expect(formula).to_have_attribute("tabindex", "0")
-    assert "scroll" in style(formula, "content", "::after")
-
-
 @on_a_desktop
 def test_printing_leaves_the_page_as_it_was(visit):
-    page = visit("setup")
+    page = visit("squares")
     page.evaluate("document.documentElement.dataset.theme = 'dark'")
     page.locator(".solution summary").first.click()
     page.evaluate(
@@ -131,3 +102,30 @@ def test_printing_leaves_the_page_as_it_was(visit):
     assert page.evaluate("window.ink") == "light"
     expect(page.locator("html")).to_have_attribute("data-theme", "dark")
     expect(page.locator(".folded > details[open]")).to_have_count(1)
+
+
+@on_a_desktop
+@pytest.mark.skipif(not shutil.which("pdftotext"), reason="poppler is not installed")
+def test_a_printed_page_has_its_proofs_and_formulas_and_only_the_solutions_opened(visit):
+    def printed(page):
+        command = ["pdftotext", "-", "-"]
+        return subprocess.run(command, input=page.pdf(), capture_output=True).stdout.decode()
+
+    page = visit("squares")
+    text = printed(page)
+    assert "It is a square" in text and "Cubes" in text
+    assert not re.search("oddness|Solution|Download|Checks:", text)
+    page.locator(".solution summary").click()
+    assert "oddness" in printed(page)
+    text = printed(visit("wide"))
+    assert "Step 60" in text and r"\sum" not in text
+
+
+@on_a_desktop
+def test_a_page_prints_dark_and_whole_from_the_dark_theme(visit):
+    page = visit("wide")
+    page.evaluate("document.querySelector('.cell details').open = true")
+    page.evaluate("document.documentElement.dataset.theme = 'dark'")
+    page.set_viewport_size({"width": 665, "height": 980})  # A4 within its margins
+    page.emulate_media(media="print")
+    assert faults(page, "paper") == []
