@@ -54,4 +54,5 @@ sphinx:
     nb_code_prompt_show: Show the code
     nb_code_prompt_hide: Hide the code
     html_theme_options:
+      back_to_top_button: false  # it covers the text whenever a script keeps the reader's place
       navbar_persistent: []  # with the default, the menu button does nothing

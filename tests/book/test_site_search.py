@@ -88,6 +88,7 @@ def test_queries_as_people_type_them(visit):
         "lipshitz": "lipschitz",
         "generalisation": "generalization",
         "nearest neighbor": "neighbour",
+        "double decent": "double-descent",
         "ERM": "empirical-risk",
         "SVM": "max-margin",
         "iid": "i-i-d",

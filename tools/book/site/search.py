@@ -19,6 +19,7 @@ from tools.book.content.vocabulary import GLOSSARY, NOTATION
 
 Record = dict[str, Any]
 
+SECTIONS_COUNT_AS = {"chapters/api": "code", "chapters/lab": "code", "chapters/ledger": "ledger"}
 LONGEST_FORMULA = 160  # characters of TeX; a longer display would not fit an excerpt
 UNREAD = {
     "headerlink",
@@ -160,6 +161,9 @@ def stored(app: Sphinx, page: str) -> Path:
 def record_page(app: Sphinx, page: str, body: BeautifulSoup) -> None:
     """Keep a page's records beside its doctree, since a later build may not write it again."""
     records = list(page_records(body))
+    for found in records:
+        if found["kind"] == "section":
+            found["kind"] = SECTIONS_COUNT_AS.get(page, "section")
     if page in (GLOSSARY, NOTATION):
         records += entry_records(app, page, body)
     stored(app, page).write_text(json.dumps([{"page": page} | r for r in records]))

@@ -46,6 +46,7 @@
     code: ["Python", 0.15],
   };
   const MAX_EDITS = 2;
+  const RARE = 3; // places: "decent" is a word of the book, and more likely means "descent"
 
   /** "β" becomes "beta" and "Δ" "Delta". Accents and the backslashes of TeX go. */
   function spelled(text) {
@@ -116,11 +117,11 @@
     return loading;
   }
 
-  /** MiniSearch's hits. Only a word that the book lacks may be misspelt or half typed. */
+  /** MiniSearch's hits. Only a word that the book hardly has may be misspelt or half typed. */
   function ranked({ index, places }, text) {
     const all = tokens(text);
     const telling = all.filter((word) => !SMALL.has(word));
-    const unknown = (word) => /^\p{L}{3}/u.test(word) && !index.search(word).length;
+    const unknown = (word) => /^\p{L}{3}/u.test(word) && index.search(word).length < RARE;
     return index.search((telling.length ? telling : all).join(" "), {
       combineWith: "AND",
       boost: { names: 3, title: 2 },
