@@ -4,10 +4,9 @@
     python tools/benchmark.py curve head unprepared sources labels awkward measure
     python tools/benchmark.py speed                   # writes 1 GB to --folder, then removes it
 
-Each prints Markdown for docs/performance.md. Only public calls are used, so to run any of them on
-an earlier release, put its checkout on PYTHONPATH. Every method gets one thread, and times are CPU
-seconds, so that other work on the machine matters little. Only `measure`, which runs on all cores,
-is timed by the clock.
+Each prints Markdown for docs/performance.md. To run any but `head` on an earlier release, put its
+checkout on PYTHONPATH. Every method gets one thread, and times are CPU seconds, so that other work
+on the machine matters little. Only `measure`, which runs on all cores, is timed by the clock.
 """
 
 import argparse
@@ -100,7 +99,10 @@ def benchmark_curve() -> None:
 
 
 def benchmark_head() -> None:
-    """Give each method 1,400 rows, and test on the other 600. Each holds out 40% for its bound."""
+    """Give each method 1,400 rows, and test on the other 600. The recipes share our split."""
+    # Imported here, since the other benchmarks also run on releases that lack this module.
+    from featbounds._core.sample import read_sample
+
     heading("Task", "`fit_head`", "Tuned recipe", "Default recipe", "`certify(...).draw()`")
     everything = []
     for task, encoders, labels in tasks():
@@ -110,7 +112,10 @@ def benchmark_head() -> None:
                 given, fresh = np.split(np.random.default_rng(seed).permutation(2000), [1400])
                 head = fb.fit_head(x[given], labels[given], rng=seed)
                 heads = [(head, head.bound)]
-                held, seen = np.split(given, [head.m])
+                sample = read_sample(
+                    x[given], labels[given], normalize=False, max_rows=None, rng=seed
+                )
+                held, seen = np.split(given[sample.stream().permutation(1400)], [head.m])
                 for fit in (tuned, LogisticRegression().fit):
                     model = fit(x[seen], labels[seen])
                     wrong = np.sum(model.predict(x[held]) != labels[held])
