@@ -16,7 +16,6 @@ __all__ = [
     "best",
     "fit",
     "risk",
-    "rounded",
     "sample",
     "target",
     "training_risk",
@@ -73,17 +72,6 @@ def fit(x: Array, y: Array, bins: int, steps: float = np.inf) -> Array:
     shares, ones = _shares(x, y, bins)
     means = np.divide(ones, shares, out=np.full(bins, 0.5), where=shares > 0)
     return means + (1 - shares) ** steps * (0.5 - means)
-
-
-def rounded(heights: Array, precision: int) -> Array:
-    """Each height moved to the middle of its piece, with [0, 1] cut into 2^precision pieces.
-
-    Example:
-        >>> rounded(np.array([0, 0.3, 1]), precision=2)
-        array([0.125, 0.375, 0.875])
-    """
-    pieces = 2**precision
-    return (np.floor(heights * pieces).clip(max=pieces - 1) + 0.5) / pieces
 
 
 def worst_gap(x: Array, y: Array, bins: int) -> float:

@@ -49,11 +49,3 @@ def test_the_worst_gap_matches_a_search_of_the_class(seed):
     candidates = map(np.array, product(np.linspace(0, 1, 41), repeat=2))
     found = max(abs(staircase.risk(h) - staircase.training_risk(h, *data)) for h in candidates)
     assert found - 1e-12 <= staircase.worst_gap(*data, 2) <= found + 1e-3
-
-
-@pytest.mark.parametrize("precision", [0, 1, 5])
-def test_rounding_uses_its_bits_and_moves_by_half_a_piece_at_most(precision):
-    heights = np.linspace(0, 1, 321)
-    rounded = staircase.rounded(heights, precision)
-    assert len(set(rounded)) == 2**precision
-    assert np.abs(rounded - heights).max() == 0.5 / 2**precision
