@@ -109,13 +109,14 @@ def network_bound(
     *,
     budgets: ArrayLike,
     m: int,
-    slope: float = 1,
-    at_zero: float = 0,
+    slope: float,
+    at_zero: float,
     odd: bool = False,
 ) -> float:
     """Theorem 6: each layer takes a complexity R to at most 2·B_i·L·R + B_i·abs(σ(0))/√m.
 
-    The defaults describe ReLU and tanh. If activations differ, call this once for each layer.
+    `slope` and `at_zero` have no default, because ReLU's, 1 and 0, would give too small a bound
+    for the sigmoid or softplus. If activations differ, call this once for each layer.
 
     Args:
         complexity: The first layer's complexity, or a bound on it. That layer must contain the
@@ -133,7 +134,7 @@ def network_bound(
 
     Example:
         >>> from featbounds.rademacher import network_bound
-        >>> network_bound(0.125, budgets=[1, 3], m=64)
+        >>> network_bound(0.125, budgets=[1, 3], m=64, slope=1, at_zero=0)  # ReLU
         1.5
         >>> network_bound(0.125, budgets=[1], m=64, slope=1 / 4, at_zero=1 / 2)  # the sigmoid
         0.125

@@ -141,7 +141,7 @@ def test_theorem_6_holds_on_finite_classes(activation, slope):
 
 def test_theorem_6_is_attained_by_a_one_sided_class():
     values = np.array([[0, 0, 0], [1, 2, 4.0]])
-    bound = rademacher.network_bound(exact_finite(values), budgets=[3], m=3, slope=5)
+    bound = rademacher.network_bound(exact_finite(values), budgets=[3], m=3, slope=5, at_zero=0)
     assert bound == pytest.approx(exact_finite(next_layer(values, lambda t: 5 * t, 3)))
 
 
@@ -159,13 +159,16 @@ def test_an_odd_activation_needs_no_doubling_and_small_scores_attain_that(activa
         values = size * np.r_[half, -half]
         layer = {"budgets": [3], "m": 5, "slope": slope, "odd": True}
         centred = exact_finite(next_layer(values, lambda t: activation(t) - activation(0), 3))
-        assert closeness < centred / rademacher.network_bound(exact_finite(values), **layer) <= 1
+        centred_bound = rademacher.network_bound(exact_finite(values), at_zero=0, **layer)
+        assert closeness < centred / centred_bound <= 1
         bound = rademacher.network_bound(exact_finite(values), at_zero=activation(0), **layer)
         assert exact_finite(next_layer(values, activation, 3)) <= bound
 
 
-def test_the_default_layer_is_a_relu():
-    assert rademacher.network_bound(0.25, budgets=[3, 5], m=7) == 15
+def test_the_activation_must_be_given_and_is_not_taken_to_be_odd():
+    assert rademacher.network_bound(0.25, budgets=[3, 5], m=7, slope=1, at_zero=0) == 15
+    with pytest.raises(TypeError, match="'slope' and 'at_zero'"):
+        rademacher.network_bound(0.25, budgets=[3, 5], m=7)
 
 
 def test_layers_apply_in_the_order_given():
@@ -179,7 +182,10 @@ def test_layers_apply_in_the_order_given():
     ("call", "message"),
     [
         (lambda: rademacher.classical_bound(lipschitz=0, max_norm=1, m=1), "lipschitz.*0"),
-        (lambda: rademacher.network_bound(1, budgets=[1, -2], m=1), "budgets.*-2"),
+        (
+            lambda: rademacher.network_bound(1, budgets=[1, -2], m=1, slope=1, at_zero=0),
+            "budgets.*-2",
+        ),
         (lambda: rademacher.linear_complexity([1, 2], lipschitz=1, m=0), "m must.*0"),
         (lambda: rademacher.linear_complexity([1, np.nan], lipschitz=1), "row 1"),
         (lambda: rademacher.linear_complexity(3, lipschitz=1), "shape"),
@@ -190,8 +196,8 @@ def test_bad_arguments_are_named(call, message):
         call()
 
 
-def test_copied_rows_get_a_caution_that_groups_remove():
+def test_copied_rows_count_as_given_unless_they_are_grouped():
     rows = np.repeat(np.random.default_rng(0).normal(size=(60, 5)), 3, axis=0)
     copied = rademacher.linear_complexity(rows, lipschitz=1)
     grouped = rademacher.linear_complexity(rows, lipschitz=1, groups=np.arange(180) // 3)
-    assert "Caution" in str(copied) and not grouped.cautions and grouped.m == 60
+    assert (copied.m, grouped.m) == (180, 60)

@@ -95,7 +95,7 @@ def by_norms(model: Network, inputs: Array, labels: Array, *, delta: float) -> G
     )
     if later:
         budgets = [np.abs(matrix).sum(axis=1).max() for matrix in later]
-        complexity = rademacher.network_bound(complexity, budgets=budgets, m=m)
+        complexity = rademacher.network_bound(complexity, budgets=budgets, m=m, slope=1, at_zero=0)
     n_scores = len(model.weights[-1])
     gap = gap_bounds.ramp_gap(complexity, m=m, n_scores=n_scores, empirical=False, delta=delta)
     return Guarantee(float(ramp_loss(margins(model(inputs), labels)).mean() + gap), model)
