@@ -11,6 +11,7 @@ from scipy import sparse
 from featbounds._core.types import Array
 
 _FROM_TORCH = ".detach().cpu().to_dense().float().numpy()"
+_TIME_TYPES = ("date", "time", "duration")  # how their names begin in pandas, polars and Arrow
 
 
 def as_array(name: str, given: Any) -> Array:
@@ -38,6 +39,8 @@ def with_names(given: Any) -> tuple[Any, tuple[Any, ...]]:
     A table may name its columns once, as a data frame does, or in each row, as records do.
     """
     names = tuple(getattr(given, "column_names", getattr(given, "columns", ())))
+    if names:
+        _refuse_times(given, names)
     rows = _unpacked(given[names[0]] if len(names) == 1 else given)
     if not _is_record(_first(rows)):
         return (given if names else rows), names
@@ -107,6 +110,17 @@ def _as_dict(row: Any) -> dict[Any, Any]:
     if hasattr(row, "_asdict"):  # `itertuples` puts the frame's index first
         return {name: cell for name, cell in row._asdict().items() if name != "Index"}
     return dict(row.items()) if _is_record(row) else {}
+
+
+def _refuse_times(table: Any, names: tuple[Any, ...]) -> None:
+    """Beside numbers, polars would turn a column of times into counts of a unit of its own."""
+    types = table.schema.types if hasattr(table, "itercolumns") else getattr(table, "dtypes", ())
+    for name, kind in zip(names, types, strict=False):
+        if str(kind).lower().startswith(_TIME_TYPES):
+            raise ValueError(
+                f"features column {brief(name)} is not numeric: it holds dates or times. "
+                "Drop it, or turn it into numbers"
+            )
 
 
 def _refuse_arrow_nulls(name: str, given: Any) -> None:

@@ -17,6 +17,7 @@ from featbounds._core.labels import encode_labels, read_groups
 from featbounds._core.leaks import refuse_leaks
 from featbounds._core.pairs import slices
 from featbounds._core.progress import progress
+from featbounds._core.spellings import refuse_false_merges
 from featbounds._core.types import Array
 
 _CHUNK_VALUES = 2**20  # 8 MB as float64, so that a memory map is never read whole
@@ -45,7 +46,8 @@ def read_given(features: Any, labels: Any, *, groups: Any, normalize: bool) -> G
     n = len(table)
     if n < 2:
         raise ValueError(f"features must have at least 2 rows, got shape {table.shape}")
-    codes, classes, respelled = encode_labels(labels)
+    encoded = encode_labels(labels)
+    codes, classes = encoded.codes, encoded.classes
     members = None if groups is None else read_groups(groups)
     for name, column in (("labels", codes), ("groups", members)):
         if column is not None and len(column) != n:
@@ -56,11 +58,12 @@ def read_given(features: Any, labels: Any, *, groups: Any, normalize: bool) -> G
     check_order({"features": features, "labels": labels, "groups": groups})
     _check_values(table, names, normalize)
     refuse_leaks(table, names, codes)
+    refuse_false_merges(table, encoded)
     return Given(
         table=table,
         labels=codes,
         classes=classes,
-        respelled=respelled,
+        respelled=encoded.respelled,
         groups=members,
         columns=names or None,
         index=index_of(features),

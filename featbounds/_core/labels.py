@@ -25,6 +25,8 @@ class Encoded(NamedTuple):
     codes: Array  # (n,) positions in `classes`
     classes: tuple[Any, ...]  # sorted, each in its most common spelling
     respelled: dict[Any, Any]  # each other spelling, and the class that it stands for
+    written: tuple[Any, ...]  # every spelling
+    spellings: Array  # (n,) positions in `written`
 
 
 def encode_labels(labels: Any) -> Encoded:
@@ -63,15 +65,11 @@ def name_labels(classes: tuple[Any, ...], codes: Array) -> Array:
 
 def find_labels(labels: Any, classes: Iterable[Any]) -> Array:
     """Each label's position among a model's classes, or -1 if it is none of them."""
-    column = _label_column(labels)
-    encoded = _encode("label", column)
+    encoded = _encode("label", _label_column(labels))
     exact = {label: place for place, label in enumerate(classes)}
     alike = {_word(_spelling(label)): place for label, place in exact.items()}
-    places = {
-        label: exact.get(label, alike.get(_word(_spelling(label)), -1))
-        for label in (*encoded.classes, *encoded.respelled)
-    }
-    return np.array([places[label] for label in _values(column)], dtype=np.intp)
+    places = [exact.get(label, alike.get(_word(_spelling(label)), -1)) for label in encoded.written]
+    return np.array(places, dtype=np.intp)[encoded.spellings]
 
 
 def _label_column(labels: Any) -> Array:
@@ -111,11 +109,15 @@ def _encode(noun: str, column: Array) -> Encoded:
     except TypeError as error:
         raise ValueError(f"{noun}s must be one number or string per row: {error}") from None
     position = {label: code for code, label in enumerate(classes)}
-    code_of = {label: position[spelling] for label, spelling in usual.items()}
+    code_of_spelling = np.array([position[spelling] for spelling in usual.values()], dtype=np.intp)
+    number = {label: place for place, label in enumerate(usual)}
+    spellings = np.fromiter(map(number.__getitem__, values), dtype=np.intp, count=len(values))
     return Encoded(
-        codes=np.fromiter(map(code_of.__getitem__, values), dtype=np.intp, count=len(values)),
+        codes=code_of_spelling[spellings],
         classes=tuple(map(_plain, classes)),
         respelled={label: spelling for label, spelling in usual.items() if label is not spelling},
+        written=tuple(usual),
+        spellings=spellings,
     )
 
 
@@ -165,7 +167,8 @@ def _refuse_missing(noun: str, values: list[Any], distinct: Iterable[Any]) -> No
         text = isinstance(label, str | bytes)
         if _spelling(label).lower() in _WRITTEN_MISSING if text else is_missing(label):
             row = next(row for row, value in enumerate(values) if value is label)
-            raise ValueError(f"the {noun} of row {row} is missing ({label!r})")
+            way_on = f". Drop such rows or, if that is a real {noun}, rename it" if text else ""
+            raise ValueError(f"the {noun} of row {row} is missing ({label!r}){way_on}")
 
 
 def _refuse_measurements(labels: Encoded) -> None:

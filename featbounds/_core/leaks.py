@@ -22,11 +22,13 @@ def refuse_leaks(table: Array, names: tuple[Any, ...], labels: Array) -> None:
     if n < _LEAST_ROWS or width < (2 if names else 3):
         return
     probe = np.unique(np.linspace(0, n - 1, _PROBE_ROWS).astype(int))
-    whole = np.flatnonzero(np.all(table[probe] == np.trunc(table[probe], dtype=float), axis=0))
+    is_whole = table[probe] == np.trunc(table[probe], dtype=float)
+    whole = np.flatnonzero(is_whole.all(axis=0))
     called = names or range(width)
     for column in whole:
         name = called[column]
-        if _INDEX_NAME.fullmatch(str(name)):
+        # The count of the word "index", or a dummy called "level_1", takes few values.
+        if _INDEX_NAME.fullmatch(str(name)) and len(set(table[probe, column])) > len(probe) / 2:
             raise ValueError(
                 f"features column {brief(name)} is a saved index, which can give away how the rows "
                 "were sorted. Drop it or, if it is a real feature, rename it"
@@ -44,10 +46,11 @@ def _refusal(name: Any, reason: str) -> ValueError:
 
 
 def _counts_rows(column: Array, probe: Array) -> bool:
-    start = int(column[0])
-    if start not in (0, 1) or not np.array_equal(column[probe], start + probe):
+    """Whether the column goes up by one from each row to the next, from any start."""
+    start = float(column[0])
+    if not np.array_equal(column[probe].astype(float) - start, probe):
         return False
-    return np.array_equal(column, start + np.arange(len(column)))
+    return np.array_equal(column.astype(float) - start, np.arange(len(column)))
 
 
 def _copies_of_labels(table: Array, labels: Array, probe: Array, columns: Array) -> list[int]:

@@ -124,3 +124,11 @@ def test_no_rows_give_no_answers(rows):
 
 def test_an_iterator_of_rows_is_a_table():
     assert fb.rademacher.linear_complexity(FRAME.itertuples(), lipschitz=1).n_rows == 60
+
+
+@pytest.mark.parametrize("table", [pd.DataFrame, pl.DataFrame, pa.table])
+@pytest.mark.parametrize("unit", ["M8[D]", "M8[ms]", "m8[ms]"])
+def test_a_column_of_times_among_numbers_is_named(table, unit):
+    features = table({"size": np.arange(4.0), "day": np.arange(4).astype(unit)})
+    with pytest.raises(ValueError, match="column 'day' is not numeric"):
+        fb.measure(features, [0, 0, 1, 1])

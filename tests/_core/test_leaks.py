@@ -22,6 +22,7 @@ LABELS = np.array(["cat", "dog"])[CODES]
         (pd.read_csv(StringIO(FRAME[::-1].to_csv())), "'Unnamed: 0' is a saved index"),
         (pl.read_csv(StringIO(FRAME.to_csv())), "'' is a saved index"),
         (FRAME.assign(id=range(1, 401)), "'id' only numbers the rows"),
+        (FRAME.assign(id=range(1000, 1400)), "'id' only numbers the rows"),
         (np.c_[range(400), NOISE], "0 only numbers the rows"),
         (FRAME.assign(target=CODES), "'target' is a copy of the labels"),
         (FRAME[["a"]].assign(is_cat=CODES == 0), "'is_cat' is a copy of the labels"),
@@ -41,6 +42,8 @@ def test_a_leaking_column_is_named(features, message):
         np.c_[NOISE, np.ones(400)],
         np.c_[CODES, CODES, 1 - CODES],
         FRAME.rename(columns={"a": "index"}),
+        FRAME.assign(index=np.arange(400) % 3),  # the count of a word
+        pd.get_dummies(FRAME.assign(level=np.arange(400) % 3), columns=["level"]),
         np.arange(400),
     ],
 )
