@@ -2,6 +2,7 @@ from itertools import combinations
 
 import numpy as np
 import pytest
+from scipy.stats import chi2
 
 from featbounds.lab import regression
 from featbounds.lab.descent import flow
@@ -50,3 +51,9 @@ def test_the_least_norm_risk_matches_a_simulation(m, k):
 def test_near_the_threshold_only_noise_makes_the_risk_infinite(k, unseen):
     assert regression.least_norm_risk(m=5, k=k, signal=1, noise=1e-9) == np.inf
     assert regression.least_norm_risk(m=5, k=k, signal=1, noise=0) == pytest.approx(unseen)
+
+
+def test_the_risk_is_finite_two_examples_past_the_threshold():
+    # With one feature, the fitted weight's error has the variance σ²/‖x‖².
+    expected = 9 * chi2(3).expect(lambda squared_length: 1 / squared_length)
+    assert regression.least_norm_risk(m=3, k=1, signal=4, noise=9) == pytest.approx(expected)
