@@ -56,7 +56,9 @@ def test_the_shipped_embeddings_raise_no_alarm(task):
     encoders, labels = fb.datasets.embeddings(task)
     for features in encoders.values():
         for normalize in (False, True):
-            assert read_sample(features, labels, normalize, None).origin(errors=True)["cautions"] == ()
+            assert (
+                read_sample(features, labels, normalize, None).origin(errors=True)["cautions"] == ()
+            )
 
 
 def test_other_clean_data_raises_no_alarm():
