@@ -12,7 +12,7 @@ from sklearn.linear_model import LinearRegression, LogisticRegression, RidgeClas
 from sklearn.model_selection import GridSearchCV
 from sklearn.neural_network import MLPClassifier
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import MinMaxScaler, StandardScaler
+from sklearn.preprocessing import MinMaxScaler, SplineTransformer, StandardScaler
 from sklearn.svm import SVC, LinearSVC
 
 import featbounds as fb
@@ -152,6 +152,8 @@ def test_the_guarantees_fail_no_more_often_than_they_may():
         LinearDiscriminantAnalysis(),
         make_pipeline(MinMaxScaler(), "passthrough", make_pipeline(LogisticRegression())),
         GridSearchCV(LogisticRegression(), {"C": [1]}, cv=2),
+        make_pipeline(MinMaxScaler(), GridSearchCV(LogisticRegression(), {"C": [1]}, cv=2)),
+        make_pipeline(SplineTransformer(sparse_output=True), LogisticRegression()),
     ],
 )
 def test_any_linear_classifier_is_read_with_its_own_scores(model, classes):
@@ -185,6 +187,17 @@ def test_test_rows_that_the_model_has_seen_are_left_out():
     assert grouped.n_test == 50
     with pytest.raises(ValueError, match="rows that the model has not seen"):
         fb.theorem_table(model, x, y, test=(x, y))
+
+
+def test_with_shared_sources_the_table_says_what_its_promise_is_about():
+    (x, y), test = draw(100, 2, 0), draw(60, 2, 1)
+    model = LogisticRegression().fit(x, y)
+    groups = np.arange(100) // 5, 20 + np.arange(60) // 3
+    plain = " ".join(str(fb.theorem_table(model, x, y, test=test)).split())
+    grouped = " ".join(str(fb.theorem_table(model, x, y, test=test, groups=groups)).split())
+    assert "about new rows" in plain and "Caution" not in plain
+    assert "about a row from a new source (the test rows have 20 sources)" in grouped
+    assert "the training rows have only 20 sources" in grouped
 
 
 def test_a_vacuous_row_says_why_and_the_rows_that_it_asks_for_are_enough():

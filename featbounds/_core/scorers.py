@@ -15,6 +15,7 @@ READABLE = (
     "model must be a Head, or a fitted scikit-learn linear classifier (such as LogisticRegression, "
     "LinearSVC or RidgeClassifier) or MLPClassifier, alone or as the last step of a Pipeline"
 )
+_MOST_DENSE_CELLS = 25_000_000  # 200 MB, of which the table makes a few copies
 
 
 class Activation(NamedTuple):
@@ -92,10 +93,11 @@ def from_head(head: Any) -> Scorer:
 
 def from_sklearn(model: Any) -> Scorer:
     """The scorer of a scikit-learn classifier. A pipeline's earlier steps make its features."""
-    steps, last = [], getattr(model, "best_estimator_", model)  # a search holds its winner
+    steps, last = [], _winner(model)
     while hasattr(last, "steps"):
         *earlier, last = (step for _, step in last.steps)
         steps += [step for step in earlier if step not in (None, "passthrough")]
+        last = _winner(last)
     if not hasattr(last, "classes_") or not (hasattr(last, "coefs_") or hasattr(last, "coef_")):
         raise ValueError(
             f"{READABLE}; this {type(last).__name__} is another kind, or is not fitted"
@@ -104,7 +106,7 @@ def from_sklearn(model: Any) -> Scorer:
     def read(rows: Any) -> Array:
         for step in steps:
             rows = step.transform(rows)
-        table, _ = read_table(rows)
+        table, _ = read_table(_dense(rows) if sparse.issparse(rows) else rows)
         return read_features(table, normalize=False, width=table.shape[1], columns=None)
 
     if hasattr(last, "coefs_"):
@@ -114,6 +116,21 @@ def from_sklearn(model: Any) -> Scorer:
         layers = (_layer(last.coef_, last.intercept_),)
     activation = ACTIVATIONS[last.activation if len(layers) > 1 else "identity"]
     return Scorer(layers=layers, activation=activation, classes=tuple(last.classes_), read=read)
+
+
+def _winner(model: Any) -> Any:
+    """The model that a search, such as `GridSearchCV`, has chosen. Any other model is itself."""
+    return getattr(model, "best_estimator_", model)
+
+
+def _dense(features: Any) -> Array:
+    """A one-hot encoder or a vectorizer makes sparse features, which the user never holds."""
+    if math.prod(features.shape) > _MOST_DENSE_CELLS:
+        raise ValueError(
+            f"the model's features have shape {features.shape}, but the table holds at most "
+            f"{_MOST_DENSE_CELLS:,} values. holdout_bound needs only the model's answers"
+        )
+    return features.toarray()
 
 
 def _layer(weights: Any, biases: Any) -> Layer:
