@@ -103,7 +103,7 @@ def _copies(features: Array, labels: Array, rows: Array, originals: Array) -> Ar
         # By chance, two classmates are equal if each column happens to agree on its own.
         chance = np.prod(_agreements(features[mates]))
         counts = np.bincount(originals[mates])
-        found += counts @ (counts - 1) // 2
+        found += int(counts @ (counts - 1)) // 2
         expected += chance * math.comb(len(mates), 2)
     if found <= _OVER_CHANCE * expected or gammainc(found, expected) > _RARE_COUNT:
         return _NO_LINKS
@@ -143,7 +143,7 @@ def _near_copies(features: Array, labels: Array, rows: Array, scaling: Scaling) 
 def _count_clumped(pairs: Pairs, probes: int) -> int:
     """How many of the first rows have a gap that is both wide and rare."""
     rare = (_gaps(pairs, strip)[2] for strip in pairs.strips(probes))
-    return sum(np.count_nonzero(strip.any(axis=1)) for strip in rare)
+    return sum(int(strip.any(axis=1).sum()) for strip in rare)
 
 
 def _mutual_clumps(pairs: Pairs) -> Array:

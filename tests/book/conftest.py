@@ -19,13 +19,3 @@ def pytest_collection_modifyitems(items):
 def chapter(request):
     """Each chapter's name and cells."""
     return request.param.stem, nbformat.read(request.param, as_version=4).cells
-
-
-@pytest.fixture(
-    scope="session",
-    params=[path for path in NOTEBOOKS if path.stem != "intro"],
-    ids=lambda path: path.stem,
-)
-def lesson(request):
-    """The cells of each chapter that teaches, which is all but the introduction."""
-    return nbformat.read(request.param, as_version=4).cells

@@ -113,7 +113,7 @@ def _read(tex: str, names: frozenset[str]) -> list[Relation]:
     """The relations that a formula states, between expressions in the given names."""
     longest_first = sorted(names, key=lambda name: (-len(_tokens(name)), name))
     symbols = {_placeholder(k): sp.Symbol(name) for k, name in enumerate(longest_first)}
-    relations = []
+    relations: list[Relation] = []
     for part in filter(_tokens, _BETWEEN_FORMULAS.split(tex)):
         text = f" {' '.join(_tokens(part))} ".replace(_CLIP, r"\sinh")
         for k, name in enumerate(longest_first):

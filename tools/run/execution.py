@@ -24,7 +24,7 @@ METADATA = {
     "language_info": {"name": "python", "file_extension": ".py", "pygments_lexer": "ipython3"},
 }
 # The slowest chapters start first, so that the cores finish together.
-SLOW = ("pac-bayes", "real-encoders", "generalization")
+SLOW = ("generalization", "pillars", "probes", "real-encoders", "error", "pac-bayes")
 
 
 def slowest_first(paths: Sequence[Path]) -> list[Path]:
