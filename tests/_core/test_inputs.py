@@ -67,7 +67,7 @@ def test_no_close_pair_leaves_alignment_undefined():
     assert fb.loss_floor(X, Y, lipschitz=2).pairwise == 0
 
 
-@pytest.mark.filterwarnings("ignore:.*one class")
+@pytest.mark.filterwarnings("ignore:.*(one class|was counted as)")
 def test_any_spelling_of_the_labels_gives_one_result(call):
     spellings = [
         [0, 0, 7, 7],
