@@ -35,6 +35,7 @@ sphinx:
   local_extensions:
     tools.book: .
   config:
+    autodoc_inherit_docstrings: false  # or the pages would print sympy's
     autodoc_member_order: bysource
     autodoc_typehints: none
     napoleon_use_ivar: true

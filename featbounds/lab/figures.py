@@ -92,6 +92,14 @@ def _vectors(figure: Figure, suffix: str = "", **options: Any) -> dict[str, str]
     }
 
 
+def _write_below(figure: Figure, line: str) -> None:
+    """Add a line under a figure that is laid out already. A tight crop then takes it in."""
+    figure.set_layout_engine("none")
+    for legend in figure.legends:  # or it would follow the edge of the crop, onto the line
+        legend.set_bbox_to_anchor((0, 0, 1, 1), transform=figure.transFigure)
+    figure.text(0.5, -0.01, line, ha="center", va="top", parse_math=False)
+
+
 @dataclass(frozen=True, repr=False)
 class Slider:
     """Pictures drawn in advance, behind a range input. A notebook shows it as HTML."""
@@ -150,8 +158,7 @@ def slider(
         series |= {f"frame {k + 1}, {name}": v for name, v in plotted.record(figure).items()}
         images.append(_saved(figure, format="webp", pil_kwargs={"quality": 85, "method": 2}))
         if k in exported:
-            figure.set_layout_engine("none")  # the frame is laid out already
-            figure.text(0.5, -0.01, readouts[-1], ha="center", va="top", parse_math=False)
+            _write_below(figure, readouts[-1])
             vectors |= _vectors(figure, f"-frame-{k + 1:02}", bbox_inches="tight")
         plt.close(figure)
     metadata = {PLOTTED: series, VECTORS: vectors} if vectors else {PLOTTED: series}

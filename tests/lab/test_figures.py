@@ -1,7 +1,10 @@
+import base64
+import re
+
 import matplotlib.pyplot as plt
 import pytest
 
-from featbounds.lab.figures import slider
+from featbounds.lab.figures import EXPORT, VECTORS, slider
 
 
 def draw(value):
@@ -20,3 +23,18 @@ def test_slider_shows_one_frame_and_keeps_text_as_text():
 def test_slider_refuses_a_start_it_does_not_have():
     with pytest.raises(ValueError, match="got 3"):
         slider(draw, [1, 2, 3], label="a", alt="line", start=3)
+
+
+def test_an_exported_frame_has_its_line_below_a_legend(monkeypatch):
+    def with_legend(value):
+        figure, ax = plt.subplots(figsize=(2, 2), layout="constrained")
+        ax.plot([0, value], label="series")
+        figure.legend(loc="outside lower center")
+        return "readout"
+
+    monkeypatch.setenv(EXPORT, "1")
+    made = slider(with_legend, [1], label="a", alt="line")
+    svg = base64.b64decode(made.metadata[VECTORS]["-frame-01.svg"]).decode()
+    place = r"<!-- {} -->\s*<g transform=\"translate\([\d.]+ ([\d.]+)\)"
+    legend, line = (float(re.search(place.format(text), svg)[1]) for text in ("series", "readout"))
+    assert line > legend + plt.rcParams["font.size"]

@@ -88,7 +88,7 @@ def test_the_ledger_follows_the_contents_and_counts_the_kinds(sample_site):
 def test_the_ledger_says_why_a_formula_is_not_tied(sample_site):
     page = page_of(sample_site, "ledger")
     assert "Only one case is tried" in page.select_one("#row-means-1").text
-    assert "leaves out 1 of them" in page.text
+    assert "The book has 1." in page.text
 
 
 def test_a_link_to_a_chapter_gives_its_number(sample_site):

@@ -188,7 +188,7 @@ def markers(env: BuildEnvironment) -> dict[str, str]:
                 ordered += rows
     return {
         "counts": counts(ordered),
-        "untied": str(sum(len(row.get("untied", [])) for row in ordered)),
+        "untied": str(sum(len(row.get("untied", [])) for row in ordered) or "none"),
         "counterexamples": counterexamples(ordered),
         "rows": "\n\n".join([filters(ordered), *sections]),
     }

@@ -21,6 +21,13 @@ logger = logging.getLogger(__name__)
 
 SHORT_TABLE = 6  # rows, which are kept on one page
 LINE = 80  # about as many letters fit across a table
+SHORT_LISTING = 26  # lines of code or of printed results, which are kept on one page
+
+
+def listing(environment: str, body: list[nodes.Node]) -> nodes.Element:
+    """A block of code or results, with the number of lines that must fit on its first page."""
+    lines = sum(len(node.astext().splitlines()) for node in body)
+    return new_block(environment, [tex(str(min(lines, SHORT_LISTING)))], body, [])
 
 
 class Blocks(SphinxPostTransform):
@@ -57,14 +64,12 @@ class Blocks(SphinxPostTransform):
                     if "cell_output" in part["classes"]:
                         parts += self.outputs(part)
                     elif "tag_hide-input" not in cell["classes"]:
-                        parts.append(new_block("bookcode", [], part.children, []))
+                        parts.append(listing("bookcode", part.children))
             swap(cell, new_block("bookcell", [], parts, cell["ids"]) if parts else [])
 
     def outputs(self, outputs: nodes.Element) -> list[nodes.Node]:
         return [
-            new_block("bookoutput", [], [node], [])
-            if isinstance(node, nodes.literal_block)
-            else node
+            listing("bookoutput", [node]) if isinstance(node, nodes.literal_block) else node
             for node in outputs.children
         ]
 
@@ -79,17 +84,8 @@ class Blocks(SphinxPostTransform):
                     logger.warning("this figure has no PDF: run `make pdf`", location=figure)
             elif "-frame-" not in files[0].name:
                 figure[0] = tex(rf"\bookfigure{{{files[0].name}}}")
-            else:  # a slider, whose text is its name and then a line for each frame
-                readouts = figure[0].astext().splitlines()
-                frames = [
-                    new_block(
-                        "bookframe",
-                        [tex(path.name)],
-                        [nodes.inline("", readouts[int(path.stem.rpartition("-")[2])])],
-                        [],
-                    )
-                    for path in files
-                ]
+            else:  # a slider, each of whose frames shows its own value
+                frames = [tex(rf"\bookframe{{{path.name}}}") for path in files]
                 figure[0] = new_block("bookframes", [], frames, [])
                 figure[1] += nodes.emphasis("", " The slider is on the site: here are a few stops.")
 

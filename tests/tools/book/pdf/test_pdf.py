@@ -32,7 +32,6 @@ def test_figures_are_vectors_and_a_slider_is_three_frames(folder, source):
     files = re.findall(r"\{(fig-[\w-]+\.\w+)\}", source)
     assert files == ["fig-squares.pdf", *(f"fig-squares-slider-frame-0{k}.pdf" for k in (1, 3, 5))]
     assert all((folder / name).exists() for name in files) and ".png" not in source
-    assert re.findall(r"the power is (\d)", source) == ["1", "3", "5"]
 
 
 def test_solutions_are_at_the_back_and_folded_code_is_left_out(source):
