@@ -11,9 +11,10 @@ import numpy as np
 from featbounds._core import arguments
 from featbounds._core.containers import check_order
 from featbounds._core.labels import find_labels, read_groups
-from featbounds._core.results import Result, confidence, counted, paragraph, round_up, text_table
+from featbounds._core.results import Result, Table, confidence, counted, round_up
 from featbounds._core.scorers import READABLE, Scorer, from_head, from_sklearn
 from featbounds._core.sources import find_sources
+from featbounds._core.summary import Section, sections_html, sections_text
 from featbounds._core.types import Array, ArrayLike, Seed
 from featbounds._theorem_rows import (
     PAIRED_ROWS,
@@ -76,6 +77,12 @@ class TheoremTable(Result):
         return by_name[name]
 
     def __str__(self) -> str:
+        return sections_text(self._sections())
+
+    def _repr_html_(self) -> str:
+        return sections_html(self._sections())
+
+    def _sections(self) -> list[Section]:
         model = f"a network of {len(self.budgets) + 1} layers" if self.budgets else "a linear model"
         title = (
             f"The theorems for {model} with {counted(self.n_scores, 'score')}, on "
@@ -84,7 +91,8 @@ class TheoremTable(Result):
             f"{self.lipschitz:.3g}. Theorem 5 counts a bias as one more weight, and has W = "
             f"{self.weight_norm:.3g} and B = {self.max_norm:.3g}."
         )
-        cells = [("", "bounds the", "bound", "truth", "kind"), *map(_cells, self.rows)]
+        header = ("result", "bounds the", "bound", "truth", "kind")
+        table = Table("", [_cells(row) for row in self.rows], "<<>><", header)
         floored = "the" if self.n_test <= PAIRED_ROWS else f"{PAIRED_ROWS:,} random"
         new = "new rows"
         if self.n_test_sources < self.n_test:
@@ -96,8 +104,8 @@ class TheoremTable(Result):
             "from the model and the rows what the theorem needs to know in advance."
         )
         reasons = [f"* {row.name} is vacuous: {row.reason}" for row in self.rows if row.vacuous]
-        notes = [meaning, *reasons, *self._cautions()]
-        return "\n".join([paragraph(title), text_table(cells, "<<>><"), *map(paragraph, notes)])
+        opening = Section("", title, self.cautions, table, note=meaning)
+        return [opening, *(Section("", reason) for reason in reasons)]
 
 
 def _cells(row: Bound) -> tuple[str, ...]:

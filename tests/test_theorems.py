@@ -206,6 +206,7 @@ def test_a_vacuous_row_says_why_and_the_rows_that_it_asks_for_are_enough():
     table = fb.theorem_table(model, x, y, test=test)
     assert table["Theorem 1"].vacuous and not table["held-out"].vacuous
     assert all(f"* {row.name} is vacuous" in str(table) for row in table.rows if row.vacuous)
+    assert table._repr_html_().count("<tr>") == 1 + len(table.rows)
     needed = int(table["Rademacher"].reason.split("about ")[1].split()[0].replace(",", ""))
     gap = (table["Rademacher"].bound - table.training_loss) * math.sqrt(30 / needed)
     guess = min(np.mean(test[1] == "cat"), np.mean(test[1] == "dog"))

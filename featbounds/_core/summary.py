@@ -77,6 +77,15 @@ class Section(NamedTuple):
         return "\n".join(filter(None, parts))
 
 
+def sections_text(sections: Sequence[Section]) -> str:
+    return "\n\n".join(section.text() for section in sections)
+
+
+def sections_html(sections: Sequence[Section]) -> str:
+    body = "\n".join(section.html(page=False) for section in sections)
+    return f'<div class="featbounds tex2jax_ignore mathjax_ignore">\n{body}\n</div>'
+
+
 class Summary(Result, ABC):
     """A result that also shows as HTML and can be saved."""
 
@@ -113,11 +122,10 @@ class Summary(Result, ABC):
         _replace(Path(path).resolve(), f"{text}\n".encode(errors="backslashreplace"))
 
     def __str__(self) -> str:
-        return "\n\n".join(section.text() for section in self._sections(page=False))
+        return sections_text(self._sections(page=False))
 
     def _repr_html_(self) -> str:
-        body = "\n".join(section.html(page=False) for section in self._sections(page=False))
-        return f'<div class="featbounds tex2jax_ignore mathjax_ignore">\n{body}\n</div>'
+        return sections_html(self._sections(page=False))
 
     def _origin(self) -> dict[str, Any]:
         return {

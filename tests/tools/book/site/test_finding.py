@@ -31,6 +31,8 @@ def test_back_from_a_hit_returns_to_the_query_that_was_typed(visit, address):
     page.goto(f"{address}search.html?q=cubes")
     field, hit = page.locator(".bd-search-container input"), page.locator(".hits a").first
     expect(hit).to_contain_text("Cubes")
+    icon = page.locator(".bd-search-container .fa-magnifying-glass").bounding_box()
+    assert icon["x"] + icon["width"] <= field.bounding_box()["x"]
     field.fill("two means")
     expect(hit).to_contain_text("Two means")
     hit.click()

@@ -38,12 +38,13 @@ def test_the_site_works_from_disk(browser, sample_site):
 
 
 @on_a_phone
-def test_a_wide_formula_breaks_between_statements_and_not_in_a_norm(visit):
+def test_a_wide_formula_breaks_between_statements_and_not_between_bars(visit):
     page = visit("wide")
     first, second = rows(page, "#equation-eq-statements")
     assert first.startswith("kl") and second.startswith("R−")
-    broken = rows(page, "#equation-eq-norms")
-    assert len(broken) > 1 and all(row.count("‖") % 2 == 0 for row in broken)
+    for anchor, bar in (("#equation-eq-norms", "‖"), ("#equation-eq-bars", "|")):
+        broken = rows(page, anchor)
+        assert len(broken) > 1 and all(row.count(bar) in (2, 4, 6) for row in broken[1:])
     page.set_viewport_size({"width": 1400, "height": 900})
     expect(page.locator("#equation-eq-norms")).not_to_contain_class("in-lines")
 

@@ -15,24 +15,24 @@
   const formulasIn = (unit) => (unit.matches(".math") ? [unit] : all(".math", unit));
   const isDisplay = (formula) => formula.matches("div");
 
-  /** Where a line may break: best at a relation, then at + or −, and never inside a norm. */
+  /** Where a line may break: best at a relation, then at + or −, and never between bars. */
   function guideBreaks({ math, data }) {
     data.root.walkTree((row) => {
       if (!row.isKind("mrow") && !row.isKind("inferredMrow")) return;
-      let [brackets, inNorm, opened] = [0, false, 0]; // `opened` is the depth of the last bar
+      let [brackets, bar, opened] = [0, "", 0]; // the bar that is open, and its depth
       for (const part of row.childNodes.filter((part) => part?.isEmbellished)) {
         const sign = part.coreMO();
         const is = (signs) => sign.getText().length === 1 && signs.includes(sign.getText());
         let rule = "badbreak";
-        if (inNorm || !is(`${RELATIONS}+−⋅×,`)) rule = "nobreak";
+        if (bar || !is(`${RELATIONS}+−⋅×,`)) rule = "nobreak";
         else if (brackets <= 0 && is(RELATIONS)) rule = "goodbreak";
         else if (brackets <= 0 && is("+−")) rule = "auto";
-        if (math.display || inNorm) sign.attributes.set("linebreak", rule);
+        if (math.display || bar) sign.attributes.set("linebreak", rule);
         if (math.display) sign.attributes.set("indentshift", `${INDENT}em`);
 
         brackets += is("([{⟨") - is(")]}⟩");
-        if (is("‖∥")) [inNorm, opened] = [!inNorm, brackets];
-        if (brackets < opened) inNorm = false; // a lone bar, as in kl(p‖q)
+        if (is(bar || "‖∥|")) [bar, opened] = [bar ? "" : sign.getText(), brackets];
+        if (brackets < opened) bar = ""; // a lone bar, as in kl(p‖q)
       }
     });
   }
