@@ -121,3 +121,11 @@ def test_a_small_cluster_that_no_line_can_reach_is_not_suspect():
     sizes = [500, 500, 30]
     features = np.random.default_rng(0).normal(size=1030) + np.repeat([0, 10, 20], sizes)
     assert fb.check_labels(features, np.repeat([0, 1, 0], sizes)).suspects == ()
+
+
+def test_renaming_the_classes_changes_no_score():
+    rng = np.random.default_rng(0)
+    y = rng.integers(3, size=203)
+    x = rng.normal(size=(203, 5)) + 1.5 * np.eye(5)[y]
+    renamed = np.array(["zebra", "ant", "mole"])[y]
+    assert fb.check_labels(x, renamed).scores == pytest.approx(fb.check_labels(x, y).scores)

@@ -78,7 +78,9 @@ def _units(sample: Sample, frame: Frame, rows: Array) -> Array:
 def _folds(sample: Sample, frame: Frame, needed: Array) -> Array:
     """A fold for each input row. Among the `needed` rows, a source lies in one fold."""
     order = sample.stream().permutation(sample.n_sources)
-    by_class = order[np.argsort(sample.labels[sample.delegates[order]], kind="stable")]
+    labels = sample.labels[sample.delegates[order]]
+    _, first, codes = np.unique(labels, return_index=True, return_inverse=True)
+    by_class = order[np.argsort(first[codes], kind="stable")]  # the classes' names play no part
     dealt = (np.argsort(by_class) % _FOLDS)[sample.sources]  # so each fold has its share of a class
     if (groups := sample.given.groups) is not None:
         of_group = np.arange(groups.max() + 1) % _FOLDS
