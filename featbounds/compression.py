@@ -51,7 +51,8 @@ def network_distance_bound(
 ) -> float:
     """The most that the outputs of two networks without biases can differ, in Euclidean norm.
 
-    With spectral norms, it is B κ^(N-1) Σ_i (Π_{j<i} ‖W'_j‖) ‖W_i - W'_i‖ (Π_{j>i} ‖W_j‖).
+    Each layer adds the spectral norm of its change, times those of the new layers before it and
+    of the old layers after it. The sum is multiplied by B, and by κ for each activation.
 
     Args:
         weights: The matrices W_1, …, W_N from input to output, each of shape (outputs, inputs).

@@ -75,7 +75,8 @@ class Floor(Result):
     pairwise ≤ matching ≤ OPT ≤ witness ≤ 2·matching.
 
     Attributes:
-        pairwise: Theorem 1 or 2: half the share of pairs within `radius` that differ in label.
+        pairwise: Theorem 1 or 2: half the share of all pairs that lie within `radius` and
+            differ in label.
         matching: The matching floor.
         witness: The loss of `scorer`, evaluated on the rows.
         scorer: A W-Lipschitz scorer; call it on any features.

@@ -77,7 +77,7 @@ def congregation_bound(
     It is never below `second_moment_bound`, from which it is derived.
 
     Args:
-        lipschitz: W.
+        lipschitz: W, a bound on the length of the weights.
         max_norm: B, a bound on every feature vector's length.
         mean_norm: ‖μ‖, the length of the mean feature vector.
         radius: α.

@@ -18,7 +18,7 @@ def validation_gap(*, n: int, delta: float = 0.05) -> float:
     pick one of k hypotheses on them, pass δ/k.
 
     Returns:
-        An upper bound on the gap. It is proved in :doc:`/chapters/concentration`.
+        An upper bound on the gap. It is proved in :doc:`/chapters/pillars`.
 
     Example:
         >>> import math
@@ -39,7 +39,7 @@ def finite_class_gap(*, log_size: float, m: int, delta: float = 0.05) -> float:
         delta: The probability that the bound fails for some hypothesis.
 
     Returns:
-        An upper bound on the size of the gap. It is proved in :doc:`/chapters/pillars`.
+        An upper bound on the size of the gap. It is proved in :doc:`/chapters/concentration`.
 
     Example:
         >>> import math

@@ -86,7 +86,7 @@ def linear_ramp_gap(
     """κ_m·βW·√(E‖φ‖²/m) + √(ln(1/δ)/2m) bounds the ramp-loss gap of linear scorers with one score.
 
     Args:
-        lipschitz: W.
+        lipschitz: W, a bound on the length of the weights.
         second_moment: E‖φ‖² for the distribution, or a bound on it. A sample's mean will not do.
         m: The size of the training set.
         beta: The slope of the ramp, fixed before the sample is seen.

@@ -62,7 +62,8 @@ def test_each_figure_links_to_its_files(sample_site):
 def test_the_line_under_a_box_names_each_kind_and_what_is_cited(sample_site):
     lines = page_of(sample_site, "squares").select(".box-checks")
     assert [line.text for line in lines] == [
-        "Checks: simulation (also 2). Counterexample to the printed form: exact enumeration. "
+        "Checks: simulation 1, simulation 2. "
+        "Counterexample to the printed form: exact enumeration. "
         "Cited only: the case of equality [Hardy et al., 1934]. Ledger.",
         "Cited only: Hardy et al. [1934]. Ledger.",
     ]

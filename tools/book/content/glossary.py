@@ -49,7 +49,8 @@ class Glossary(SphinxDirective):
     def pointer(self, synonym: str, term: Term) -> nodes.definition_list_item:
         name = nodes.term("", "", *self.parse_inline(synonym)[0], classes=["synonym"])
         link = layout.xref(self.env.docname, "std:term", term.name, term.name)
-        line = nodes.paragraph("", "", nodes.Text("See "), link, nodes.Text("."))
+        stop = nodes.Text("" if term.name.endswith(".") else ".")
+        line = nodes.paragraph("", "", nodes.Text("See "), link, stop)
         return nodes.definition_list_item("", name, nodes.definition("", line))
 
 

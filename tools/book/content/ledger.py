@@ -50,15 +50,16 @@ def label_checks(app: Sphinx, doctree: nodes.document) -> None:
 
 
 def cell_links(checks: Iterable[dict[str, Any]]) -> str:
-    """A link for each kind of check. Further cells of one kind are numbered."""
+    """A link for each check, named by its kind. Several of one kind are numbered."""
     cells = defaultdict(list)
     for check in checks:
         cells[check["how"]].append(f"{check['chapter']}/{check['cell']}")
     parts = []
     for kind in (kind for kind in KINDS if kind in cells):
-        first, *others = dict.fromkeys(cells[kind])
-        more = ", ".join(f"{{ref}}`{k} <{cell}>`" for k, cell in enumerate(others, 2))
-        parts.append(f"{{ref}}`{kind} <{first}>`" + (f" (also {more})" if more else ""))
+        distinct = dict.fromkeys(cells[kind])
+        for k, cell in enumerate(distinct, 1):
+            name = f"{kind} {k}" if len(distinct) > 1 else kind
+            parts.append(f"{{ref}}`{name} <{cell}>`")
     return ", ".join(parts)
 
 

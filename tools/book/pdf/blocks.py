@@ -14,7 +14,7 @@ from sphinx.util import logging
 from sphinx_exercise.nodes import is_exercise_node, solution_node
 
 from tools.book.content import boxes
-from tools.book.pdf.tree import docname_of, new_block, swap, tex, with_class
+from tools.book.pdf.tree import block, docname_of, new_block, swap, tex, with_class
 from tools.book.settings import figure_files
 
 logger = logging.getLogger(__name__)
@@ -25,9 +25,10 @@ SHORT_LISTING = 26  # lines of code or of printed results, which are kept on one
 
 
 def listing(environment: str, body: list[nodes.Node]) -> nodes.Element:
-    """A block of code or results, with the number of lines that must fit on its first page."""
+    """A block of code or results. Only a long one may run over pages."""
+    whole = new_block(environment, [], body, [])
     lines = sum(len(node.astext().splitlines()) for node in body)
-    return new_block(environment, [tex(str(min(lines, SHORT_LISTING)))], body, [])
+    return new_block("booktogether", [], [whole], []) if lines <= SHORT_LISTING else whole
 
 
 class Blocks(SphinxPostTransform):
@@ -97,7 +98,9 @@ class Blocks(SphinxPostTransform):
         for proof, body in boxes.open_proofs(self.document):
             swap(proof, new_block("bookproof", [], body, proof["ids"]))
         for line in with_class(self.document, "box-checks"):
-            swap(line, new_block("bookchecks", [], [nodes.inline("", "", *line.children)], []))
+            above = line.previous_sibling()  # its box, which takes it in so that no page parts them
+            above += new_block("bookchecks", [], [nodes.inline("", "", *line.children)], [])
+            swap(line, [])
 
     def exercises(self) -> None:
         headings = {}
@@ -109,6 +112,8 @@ class Blocks(SphinxPostTransform):
                 "bookexercise", headings[exercise["label"]], exercise[1:], exercise["ids"]
             )
             swap(exercise, new)
+            if new.parent.next_node(block) is new:  # the first: let no figure drift past it
+                new.parent.parent.insert(new.parent.parent.index(new.parent), tex(r"\FloatBarrier"))
         for solution in list(self.document.findall(solution_node)):
             label = solution["target_label"]
             heading = [part.deepcopy() for part in headings[label]]

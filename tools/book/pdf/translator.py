@@ -17,6 +17,7 @@ from tools.book.pdf.tree import block
 FONTS = Path(matplotlib.get_data_path(), "fonts/ttf")
 CODE_FONT = FT2Font(str(FONTS / "DejaVuSansMono.ttf"))
 NOT_LATIN = re.compile(r"[^\0-\u017f\u2013\u2014\u2018\u2019\u201c\u201d\u2026]+")
+WITH_HAT = re.compile(r"([A-Za-z])\u0302")  # a hat from the second font would miss its letter
 
 
 def in_code(letter: str) -> str:
@@ -107,9 +108,16 @@ class Translator(LaTeXTranslator):
             marks = marks.replace(r"\sphinxhyphen{}", "-").replace(r"\textquotesingle{}", "'")
             self.body[start:] = [marks]
 
+    def visit_Text(self, node: nodes.Text) -> None:
+        """In a default value quotes stay straight: TeX would join the two of an empty string."""
+        super().visit_Text(node)
+        if "default_value" in node.parent["classes"]:
+            self.body[-1] = self.body[-1].replace("'", r"\textquotesingle{}")
+
     def encode(self, text: str) -> str:
         """Greek letters and signs come from a second font, since Latin Modern has few."""
-        return NOT_LATIN.sub(r"\\booksigns{\g<0>}", super().encode(text))
+        text = WITH_HAT.sub(r"\\ensuremath{\\hat{\\mathrm{\1}}}", super().encode(text))
+        return NOT_LATIN.sub(r"\\booksigns{\g<0>}", text)
 
 
 def configure(app: Sphinx, config: Any) -> None:

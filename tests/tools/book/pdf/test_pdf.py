@@ -65,6 +65,17 @@ def test_a_long_table_among_figures_stays_in_one_piece(source):
     assert "seventh" in squares and "longtable" not in squares
 
 
+def test_a_box_holds_its_checks_and_a_short_listing_stays_whole(source):
+    boxes = re.findall(r"\\begin\{booktheorem\}.*?\\end\{booktheorem\}", source, re.DOTALL)
+    inside = sum(box.count(r"\begin{bookchecks}") for box in boxes)
+    assert inside == source.count(r"\begin{bookchecks}") > 0
+    assert re.search(r"\\begin\{booktogether\}[{}%\s]*\\begin\{bookcode\}", source)
+
+
+def test_no_figure_drifts_past_the_first_exercise(source):
+    assert source.index(r"\FloatBarrier") < source.index(r"\begin{bookexercise}")
+
+
 def test_every_link_has_its_label(source):
     labels = re.findall(r"\\label\{(?:\\detokenize\{)?(.*?)\}", source)
     links = re.findall(r"\\(?:hyperref\[|eqref\{)(?:\\detokenize\{)?(.*?)[\]}]", source)
