@@ -63,16 +63,22 @@ class Blocks(SphinxPostTransform):
             if "tag_hide-cell" not in cell["classes"]:
                 for part in cell.children:
                     if "cell_output" in part["classes"]:
-                        parts += self.outputs(part)
+                        parts += self.outputs(part, under_code=bool(parts))
                     elif "tag_hide-input" not in cell["classes"]:
                         parts.append(listing("bookcode", part.children))
             swap(cell, new_block("bookcell", [], parts, cell["ids"]) if parts else [])
 
-    def outputs(self, outputs: nodes.Element) -> list[nodes.Node]:
-        return [
-            listing("bookoutput", [node]) if isinstance(node, nodes.literal_block) else node
-            for node in outputs.children
-        ]
+    def outputs(self, outputs: nodes.Element, *, under_code: bool) -> list[nodes.Node]:
+        """A printed result stays with its code: on the next page it could pass for a figure's."""
+        parts: list[nodes.Node] = []
+        for node in outputs.children:
+            if not isinstance(node, nodes.literal_block):
+                parts.append(node)
+                continue
+            if under_code:
+                parts.append(tex(r"\par\nobreak"))
+            parts.append(listing("bookoutput", [node]))
+        return parts
 
     def figures(self) -> None:
         for figure in self.document.findall(nodes.figure):
