@@ -59,7 +59,7 @@ class Blocks(SphinxPostTransform):
     def cells(self) -> None:
         """What the site folds is left out. A link to such a cell is left as text."""
         for cell in with_class(self.document, "cell"):
-            parts = []
+            parts: list[nodes.Node] = []
             if "tag_hide-cell" not in cell["classes"]:
                 for part in cell.children:
                     if "cell_output" in part["classes"]:
