@@ -162,17 +162,21 @@ def theorem_5(inputs: Array, weight_norm: float, max_norm: float, random: Seed) 
 
 
 def theorem_6(
-    scorer: Scorer, inputs: Array, weight_norm: float, bound: float, random: np.random.Generator
+    scorer: Scorer,
+    inputs: Array,
+    weight_norm: float,
+    max_norm: float,
+    bound: float,
+    random: np.random.Generator,
 ) -> Bound:
     """The complexity of the whole network, beside what one chain of units reaches."""
     fits = [_chain_fit(scorer, inputs, weight_norm, random) for _ in range(_SIGN_DRAWS)]
-    longest = float(np.linalg.norm(inputs, axis=1).max())
     return _complexity(
         "Theorem 6",
         "network complexity",
         bound=network_complexity(scorer, bound, m=len(inputs)),
         truth=float(np.mean(fits)),
-        largest=largest_score(scorer, weight_norm * longest),
+        largest=largest_score(scorer, weight_norm * max_norm),
     )
 
 
@@ -266,9 +270,9 @@ def error_from_complexity(
 def held_out(test: Scored, sources: Array, delta: float, random: np.random.Generator) -> Bound:
     """The exact limit, from one random test row of each source."""
     limit = holdout_bound(test.answers, test.labels, delta=delta, groups=sources, rng=random)
+    guess = _guessing(test)
     reason = (
-        f"it is no better than guessing, {_guessing(test):.3f}. That needs a better model, or more "
-        "test rows."
+        f"it is no better than guessing, {guess:.3f}. That needs a better model, or more test rows."
     )
     return Bound(
         name="held-out",
@@ -277,7 +281,7 @@ def held_out(test: Scored, sources: Array, delta: float, random: np.random.Gener
         bound=limit.bound,
         truth=limit.error,
         guarantee=True,
-        reason=reason if limit.bound >= _guessing(test) else "",
+        reason=reason if limit.bound >= guess else "",
     )
 
 

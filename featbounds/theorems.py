@@ -183,7 +183,8 @@ def theorem_table(
     max_norm = float(np.linalg.norm(inputs, axis=1).max())
     complexities = [theorem_5(inputs, weight_norm, max_norm, random)]
     if len(scorer.layers) > 1:
-        complexities.append(theorem_6(scorer, inputs, weight_norm, complexities[0].bound, random))
+        first_layer = complexities[0].bound
+        complexities.append(theorem_6(scorer, inputs, weight_norm, max_norm, first_layer, random))
     rows = (
         *floors(scorer, paired, beta),
         high_loss(scorer, train, paired, beta=beta, epsilon=epsilon),

@@ -118,8 +118,9 @@ class Blocks(SphinxPostTransform):
                 "bookexercise", headings[exercise["label"]], exercise[1:], exercise["ids"]
             )
             swap(exercise, new)
-            if new.parent.next_node(block) is new:  # the first: let no figure drift past it
-                new.parent.parent.insert(new.parent.parent.index(new.parent), tex(r"\FloatBarrier"))
+            section = new.parent
+            if section.next_node(block) is new:  # the first: let no figure drift past it
+                section.parent.insert(section.parent.index(section), tex(r"\FloatBarrier"))
         for solution in list(self.document.findall(solution_node)):
             label = solution["target_label"]
             heading = [part.deepcopy() for part in headings[label]]
