@@ -43,7 +43,7 @@ test: $(READY)  ## Unit tests, doctests, nbval and the browser tests
 test-oldest:  ## Unit tests and doctests at the lower bounds in pyproject.toml (Python 3.11)
 	$(PYTHON) -m venv .venv-oldest
 	.venv-oldest/bin/pip install --quiet -r $(LOCKS)/oldest.txt -e .
-	.venv-oldest/bin/pytest tests/test_*.py tests/_core tests/_solvers tests/lab featbounds
+	.venv-oldest/bin/pytest tests featbounds --ignore tests/book --ignore tests/tools
 
 nbval: $(READY)  ## Compare the chapters with their stored outputs
 	$(PYTEST) --nbval $(NOTEBOOKS)

@@ -1,8 +1,8 @@
 import nbformat
 import pytest
 
-from tests.sites import *  # noqa: F403
-from tests.sites import ROOT
+from tests.book.sites import *  # noqa: F403
+from tests.book.sites import ROOT
 from tools.run.execution import SLOW
 
 NOTEBOOKS = sorted((ROOT / "chapters").glob("*.ipynb"))

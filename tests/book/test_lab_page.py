@@ -7,7 +7,7 @@ import pkgutil
 import pytest
 
 from featbounds import lab
-from tests.editions import page_of
+from tests.book.editions import page_of
 
 
 def test_the_lab_page_has_every_public_name_and_its_source(html):

@@ -4,7 +4,7 @@ import re
 
 import nbformat
 
-from tests.editions import code_of, page_of, read, rendered, text_of
+from tests.book.editions import code_of, page_of, read, rendered, text_of
 from tools.book.notebooks.cells import FOLDED
 
 MYST = re.compile(r"^[> ]*:::|```\{|\{[a-z:]+\}`|^\(\S+\)=|\$\$ \(eq-|\{\{ \w+ \}\}", re.MULTILINE)

@@ -7,8 +7,8 @@ from urllib.parse import quote
 import pytest
 from playwright.sync_api import expect
 
-from tests.editions import page_of
-from tests.sites import SETTLED
+from tests.book.editions import page_of
+from tests.book.sites import SETTLED
 
 on_a_desktop = pytest.mark.parametrize("visit", ["desktop"], indirect=True)
 

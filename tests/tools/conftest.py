@@ -1,1 +1,1 @@
-from tests.sites import *  # noqa: F403
+from tests.book.sites import *  # noqa: F403

@@ -10,7 +10,7 @@ from types import SimpleNamespace
 import pytest
 from sphinx.errors import ConfigError
 
-from tests.editions import page_of
+from tests.book.editions import page_of
 from tools.book.settings import read_environment
 
 

@@ -2,7 +2,7 @@
 
 import shutil
 
-from tests.editions import page_of, read, text_of
+from tests.book.editions import page_of, read, text_of
 
 
 def test_an_edit_reaches_its_page_and_a_new_number_reaches_every_page(build, sample, tmp_path):

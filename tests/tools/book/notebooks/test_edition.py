@@ -14,7 +14,7 @@ import nbformat
 import pytest
 
 from featbounds.lab.quotes import NOTE
-from tests.editions import code_of, page_of, read, rendered, text_of
+from tests.book.editions import code_of, page_of, read, rendered, text_of
 from tools.book.notebooks.deliver import deliver
 from tools.book.notebooks.package import wheel_name
 

@@ -5,7 +5,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.editions import page_of
+from tests.book.editions import page_of
 
 on_a_desktop = pytest.mark.parametrize("visit", ["desktop"], indirect=True)
 

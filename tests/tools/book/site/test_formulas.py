@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.sites import SETTLED, faults
+from tests.book.sites import SETTLED, faults
 
 on_a_phone = pytest.mark.parametrize("visit", ["phone"], indirect=True)
 

@@ -5,8 +5,8 @@ import shutil
 import pytest
 from playwright.sync_api import expect
 
-from tests.firefox import firefox
-from tests.sites import SETTLED, missing_browser
+from tests.book.firefox import firefox
+from tests.book.sites import SETTLED, missing_browser
 
 on_a_desktop = pytest.mark.parametrize("visit", ["desktop"], indirect=True)
 

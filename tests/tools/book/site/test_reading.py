@@ -7,7 +7,7 @@ import subprocess
 import pytest
 from playwright.sync_api import expect
 
-from tests.sites import faults
+from tests.book.sites import faults
 
 on_a_phone = pytest.mark.parametrize("visit", ["phone"], indirect=True)
 on_a_desktop = pytest.mark.parametrize("visit", ["desktop"], indirect=True)

@@ -18,7 +18,7 @@ import pytest
 import yaml
 from playwright.sync_api import expect, sync_playwright
 
-ROOT = Path(__file__).resolve().parents[1]
+ROOT = Path(__file__).resolve().parents[2]
 PATIENCE = 120_000  # milliseconds. A test waits for a state, so only one that fails waits so long.
 # The scripts answer a change some frames later, and a new formula may need a new font.
 SETTLED = """async () => {
